@@ -8,8 +8,9 @@ OUT ?= build
 modules:
 	@scripts/kbuild '$(KDIR)' '$(OUT)'
 
-test-modules:
-	@scripts/kbuild '$(KDIR)' '$(OUT)/test-modules' BRTALLY_TESTS=1
+test-modules: modules
+	@scripts/kbuild '$(KDIR)' '$(OUT)/test-modules' BRTALLY_TESTS=1 \
+		KBUILD_EXTRA_SYMBOLS='$(abspath $(OUT))/Module.symvers'
 
 demo:
 	@tests/vm/run -t 900 scripts/demo.sh
