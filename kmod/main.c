@@ -8,6 +8,7 @@
 #include "fs/fs.h"
 #include "hw/caps.h"
 #include "hw/unit.h"
+#include "scope/scope.h"
 #include "trace/session.h"
 
 #if !defined(CONFIG_X86_64) || !defined(CONFIG_X86_LOCAL_APIC) || !defined(CONFIG_DEBUG_FS) || \
@@ -29,6 +30,7 @@ static int __init brtally_init(void)
 	err = bt_caps_init() ?: bt_unit_init() ?: bt_session_init();
 	if (err)
 		return err;
+	bt_scope_init();
 
 	dir = debugfs_create_dir(KBUILD_MODNAME, NULL);
 	if (IS_ERR(dir)) {
@@ -37,6 +39,8 @@ static int __init brtally_init(void)
 		return PTR_ERR(dir);
 	}
 	bt_fs_add_controls(dir);
+	bt_fs_add_scope(dir);
+	bt_fs_add_options(debugfs_create_dir("options", dir));
 	bt_fs_add_views(dir);
 	return 0;
 }

@@ -21,6 +21,7 @@ static const char *const names[] = {
 	[BT_STAT_TEXT_WRITES]		= "text_writes",
 	[BT_STAT_HOTPLUGS]		= "hotplugs",
 	[BT_STAT_SUSPENDS]		= "suspends",
+	[BT_STAT_SCOPE_CHANGES]		= "scope_changes",
 };
 
 static_assert(ARRAY_SIZE(names) == BT_NR_STATS);

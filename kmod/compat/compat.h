@@ -6,6 +6,7 @@
 #ifndef BRTALLY_COMPAT_H
 #define BRTALLY_COMPAT_H
 
+#include <linux/cpufeature.h>
 #include <linux/mmzone.h>
 #include <linux/module.h>
 #include <linux/range.h>
@@ -15,6 +16,15 @@
 #ifndef MAX_PAGE_ORDER
 #define MAX_PAGE_ORDER	(MAX_ORDER - 1)
 #endif
+
+static inline bool bt_uses_fred(void)
+{
+#ifdef BT_HAVE_FRED
+	return cpu_feature_enabled(X86_FEATURE_FRED);
+#else
+	return false;
+#endif
+}
 
 /* Where a module's text, or its init text, is; @end is below @start if nowhere. */
 static inline struct range bt_module_text(const struct module *mod, bool init)

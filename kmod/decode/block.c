@@ -30,7 +30,10 @@ static void fill(struct window *window, struct bt_code *code, u64 ip, u8 mode)
 {
 	window->ip = ip;
 	window->mode = mode;
-	window->size = code->read(code->ctx, ip, window->bytes, sizeof(window->bytes));
+	if (code->space)
+		window->size = code->read_user(code->ctx, code->space, ip, window->bytes, BT_RUN_MAX);
+	else
+		window->size = code->read(code->ctx, ip, window->bytes, BT_RUN_MAX);
 }
 
 static int decode(struct bt_insn *insn, const struct window *window, size_t at)

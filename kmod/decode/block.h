@@ -33,7 +33,9 @@ struct bt_block {
 /* The source of code, and a memory of which lines of it were read. */
 struct bt_code {
 	size_t (*read)(void *ctx, u64 ip, u8 *buf, size_t size);
+	size_t (*read_user)(void *ctx, u16 space, u64 ip, u8 *buf, size_t size);
 	void *ctx;
+	u16 space;		/* for @read_user; with 0, @read serves */
 	u64 switch_ip;
 	bool split_at_cr3;
 	/* A line was read if its stamp is @epoch. Lines share stamps, and epochs recur. */

@@ -49,12 +49,13 @@ static u32 add(struct bt_graph *graph, struct bt_index *index, u32 hash)
 static bool same_place(const struct bt_place *a, const struct bt_place *b)
 {
 	return a->ip == b->ip && a->from == b->from && a->site == b->site &&
-	       a->kind == b->kind && a->mode == b->mode && a->flags == b->flags;
+	       a->kind == b->kind && a->mode == b->mode && a->flags == b->flags &&
+	       a->space == b->space;
 }
 
 u32 bt_graph_node(struct bt_graph *graph, const struct bt_place *place)
 {
-	u32 hash = bt_hash(place->from + rol64(place->site, 32), place->ip), id = 0;
+	u32 hash = bt_hash(place->from + rol64(place->site + place->space, 32), place->ip), id = 0;
 	struct bt_node *node;
 
 	while ((id = bt_index_find(&graph->node_index, hash, id))) {
@@ -94,6 +95,7 @@ int bt_graph_read(struct bt_graph *graph, struct bt_node *node)
 	const struct bt_place *place = &node->place;
 
 	graph->budget -= BT_COST_READ;
+	graph->code.space = bt_is_user(place->ip) ? place->space : 0;
 	return bt_block_read(&node->block, &graph->code, place->ip, place->mode, landed(place));
 }
 
@@ -116,10 +118,12 @@ struct bt_place bt_node_successor(const struct bt_node *node, u8 kind, u64 ip)
 	u8 class = node->block.class;
 	bool direct = class == BT_INSN_COND || class == BT_INSN_JUMP || class == BT_INSN_CALL;
 
+	next.flags = here->flags & BT_PLACE_SCOPE;
+	next.space = bt_is_user(here->ip) ? here->space : 0;
 	if (kind <= BT_LAST_EDGE) {
 		next.from = here->ip + node->block.last;
 		if (direct && kind != BT_NOT_TAKEN)
-			next.flags = BT_PLACE_DIRECT;
+			next.flags |= BT_PLACE_DIRECT;
 	}
 	if (likely(!in_thunk(node)) || kind == BT_FAR || kind == BT_FAR_RETURN)
 		return next;
@@ -135,10 +139,17 @@ struct bt_place bt_node_successor(const struct bt_node *node, u8 kind, u64 ip)
 	return next;
 }
 
-static void report(struct bt_graph *graph, u8 kind, u64 from, u64 to, u64 count)
+static void report(struct bt_graph *graph, const struct bt_place *place, u8 kind, u64 from, u64 to,
+		   u64 count)
 {
-	const struct bt_record record = { .from = from, .to = to, .count = count, .kind = kind };
+	struct bt_record record = { from, to, count, place->space, kind };
+	bool is_edge = (kind & BT_KIND_MASK) <= BT_LAST_EDGE;
 
+	if ((place->flags & BT_PLACE_MUTED) ||
+	    (place->flags & (BT_PLACE_IRQ | BT_PLACE_UNKNOWN)) == BT_PLACE_UNKNOWN)
+		return;
+	if (place->flags & (is_edge ? BT_PLACE_IRQ | BT_PLACE_LEFT_IRQ : BT_PLACE_IRQ))
+		record.kind |= BT_IN_IRQ;
 	graph->budget -= BT_COST_COUNT;
 	graph->count(graph->code.ctx, &record);
 }
@@ -152,11 +163,12 @@ static void report_edge(struct bt_graph *graph, const struct bt_node *node, u64 
 		kind |= BT_INTO_THUNK;
 	else if ((place->flags & (BT_PLACE_IN_THUNK | BT_PLACE_LEFT_THUNK)) && !landed(place))
 		kind |= BT_IN_THUNK;
-	report(graph, kind, place->from, place->ip, weight);
+	report(graph, place, kind, place->from, place->ip, weight);
 
 	if (place->flags & BT_PLACE_LEFT_THUNK)
-		report(graph, place->flags & BT_PLACE_BY_JUMP ? BT_THUNK_JUMP : BT_THUNK_CALL,
-		       place->site, place->ip, weight);
+		report(graph, place,
+		       place->flags & BT_PLACE_BY_JUMP ? BT_THUNK_JUMP : BT_THUNK_CALL, place->site,
+		       place->ip, weight);
 }
 
 void bt_graph_report(struct bt_graph *graph, const struct bt_node *node, unsigned int size,
@@ -170,7 +182,7 @@ void bt_graph_report(struct bt_graph *graph, const struct bt_node *node, unsigne
 	if (!size)
 		return;
 	kind = size < block->size || block->class == BT_INSN_OTHER ? BT_RUN_OPEN : BT_RUN;
-	report(graph, in_thunk(node) ? kind | BT_IN_THUNK : kind, node->place.ip,
+	report(graph, &node->place, in_thunk(node) ? kind | BT_IN_THUNK : kind, node->place.ip,
 	       block->ends & GENMASK_ULL(size - 1, 0), weight);
 }
 

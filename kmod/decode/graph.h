@@ -35,15 +35,23 @@ enum {
 #define BT_PLACE_IN_THUNK	BIT(1)	/* the block is in a thunk that @site entered */
 #define BT_PLACE_LEFT_THUNK	BIT(2)	/* the edge left one */
 #define BT_PLACE_BY_JUMP	BIT(3)	/* @site is no call */
+#define BT_PLACE_IRQ		BIT(4)	/* the block serves an interrupt */
+#define BT_PLACE_LEFT_IRQ	BIT(5)	/* the edge is a far return from such a block */
+#define BT_PLACE_UNKNOWN	BIT(6)	/* without that: it may or not, so it gives no record */
+#define BT_PLACE_MUTED		BIT(7)	/* it gives no record */
+
+/* The flags that a place hands on to the next. */
+#define BT_PLACE_SCOPE		(BT_PLACE_IRQ | BT_PLACE_UNKNOWN | BT_PLACE_MUTED)
 
 /* Where the flow is, and how it got there. */
 struct bt_place {
 	u64 ip;
 	u64 from;
 	u64 site;		/* 0 if unknown */
-	u8 kind;		/* enum bt_kind, or one of the above */
-	u8 mode;
-	u16 flags;		/* BT_PLACE_* */
+	u8 kind : 5;		/* enum bt_kind, or one of the above */
+	u8 mode : 3;
+	u8 flags;		/* BT_PLACE_* */
+	u16 space;		/* of user code at @ip or @from; else 0 */
 } __packed __aligned(4);
 
 struct bt_node {

@@ -34,6 +34,7 @@ struct bt_pt *bt_pt_init(void *memory, size_t size, const struct bt_pt_config *c
 	bt_graph_init(&pt->graph, &memory, size / 8 * 5);
 	pt->graph.count = config->count;
 	pt->graph.code.read = config->read_code;
+	pt->graph.code.read_user = config->read_user_code;
 	pt->graph.code.ctx = config->ctx;
 	pt->graph.code.split_at_cr3 = config->cr3_filter;
 	return pt;
@@ -125,6 +126,7 @@ static size_t take_packet(struct bt_pt *pt, const u8 *bytes, size_t size)
 		if (pt->events.phase != BT_PHASE_LOST)
 			bt_pt_lose(pt, BT_LOSS_BAD_TRACE, "bytes that are no packet");
 		pt->events.phase = BT_PHASE_SCAN;
+		bt_pt_scope_lose_notes(pt);
 		return scan(pt, bytes, 1);
 	}
 	/* PADs come in runs. */

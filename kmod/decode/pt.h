@@ -20,6 +20,14 @@
 
 struct bt_pt;
 
+/* What the code at an address means for the context. */
+enum bt_role {
+	BT_ROLE_NONE,
+	BT_ROLE_IRQ_ENTRY,	/* hardware interrupts or NMIs arrive here */
+	BT_ROLE_TASK_WORK,	/* a call to it is a task's work, also on the way out of those */
+	BT_ROLE_IRQ_EXIT,	/* a return to it from such work is the rest of the way out */
+};
+
 /*
  * What virtual machines ran is skipped, unless @follow_guests is set or the first
  * sync point lies in one, which shows that the trace was made for that guest.
@@ -30,6 +38,14 @@ struct bt_pt_config {
 	 * many. It returns fewer only where readable code ends.
 	 */
 	size_t (*read_code)(void *ctx, u64 ip, u8 *buf, size_t size);
+	/* Optional: the same for the user code that a BT_NOTE_SPACE has announced. */
+	size_t (*read_user_code)(void *ctx, u16 space, u64 ip, u8 *buf, size_t size);
+	/*
+	 * Optional: with it, records are marked BT_IN_IRQ, and the trace must have a
+	 * BT_NOTE_CONTEXT and a BT_NOTE_MUTE where it starts. After a loss, code gives
+	 * no records until its context shows again.
+	 */
+	enum bt_role (*role)(u64 ip);
 	/* Adds @record->count to the total of the record with that key. */
 	void (*count)(void *ctx, const struct bt_record *record);
 	void *ctx;
@@ -105,6 +121,9 @@ void bt_pt_end(struct bt_pt *pt);
  * before it may return to another task than the one it struck.
  */
 void bt_pt_set_switch_ip(struct bt_pt *pt, u64 ip);
+
+/* Takes the payload of a note as if it came next in the trace, all of which must be decoded. */
+void bt_pt_note(struct bt_pt *pt, u64 payload);
 
 /* The caller may zero these. */
 struct bt_pt_stats *bt_pt_stats(struct bt_pt *pt);

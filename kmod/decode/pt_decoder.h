@@ -6,6 +6,7 @@
  *   pt_event.c		packets to moves
  *   pt_step.c		moves through the step cache, and straight from raw bytes
  *   pt_walk.c		moves through the graph: the rules of control flow
+ *   pt_scope.c		address spaces and contexts, for the walker
  */
 #ifndef BRTALLY_DECODE_PT_DECODER_H
 #define BRTALLY_DECODE_PT_DECODER_H
@@ -103,6 +104,23 @@ enum bt_pt_upkeep {
 	BT_UPKEEP_GRAPH,	/* the steps are gone, and the flow is in @saved */
 };
 
+#define BT_PT_MAX_HANDLERS	16
+
+/* The state of pt_scope.c. */
+struct bt_pt_scope {
+	u16 space;		/* these four by the latest notes */
+	bool muted;
+	bool announced;		/* tracing has not started since */
+	u8 announcement;
+
+	/* While the flow is BT_PLACE_IRQ: the interrupts and faults that have yet to return. */
+	u8 depth;
+	struct bt_pt_handler {
+		u64 ip;		/* to where; 0 if unknown */
+		u8 context;	/* to which BT_PLACE_* flags */
+	} handlers[BT_PT_MAX_HANDLERS];
+};
+
 #define BT_PT_MAX_PARKED	8
 
 struct bt_pt {
@@ -122,6 +140,8 @@ struct bt_pt {
 	/* Thunks that were interrupted, oldest first. */
 	struct bt_place parked[BT_PT_MAX_PARKED];
 	unsigned int nr_parked;
+
+	struct bt_pt_scope scope;
 
 	/* The start of a packet that was cut off. */
 	u8 carry[BT_PT_MAX_PACKET];
@@ -149,6 +169,20 @@ static inline bool bt_pt_plain_flow(const struct bt_pt *pt)
 	return pt->events.phase == BT_PHASE_FLOW && pt->events.fup == BT_FUP_INTERRUPT &&
 	       !pt->events.mode_pending && !pt->parser.item_size;
 }
+
+/* pt_scope.c */
+
+/* Bytes are about to be skipped unread. */
+void bt_pt_scope_lose_notes(struct bt_pt *pt);
+
+/* These finish the @place that the flow gets to: by no edge, by a far return, by any other. */
+void bt_pt_scope_start(struct bt_pt *pt, struct bt_pt_walk *walk, struct bt_place *place);
+void bt_pt_scope_far_return(struct bt_pt *pt, struct bt_pt_walk *walk, const struct bt_node *node,
+			    struct bt_place *place);
+void bt_pt_scope_edge(const struct bt_pt *pt, struct bt_place *place);
+
+/* The flags that the flow keeps while it is not traced. */
+u8 bt_pt_scope_off(const struct bt_pt *pt, const struct bt_pt_walk *walk);
 
 /* pt_step.c */
 

@@ -287,6 +287,8 @@ void bt_pt_event(struct bt_pt *pt, const struct bt_pt_packet *packet)
 	struct bt_pt_events *events = &pt->events;
 
 	events->met_cyc |= packet->type == BT_PT_CYC;
+	if (packet->type == BT_PT_MNT)
+		bt_pt_note(pt, packet->payload);
 	if (BIT(packet->type) & NEUTRAL)
 		return;
 	if (packet->type == BT_PT_MODE_EXEC) {

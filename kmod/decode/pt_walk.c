@@ -76,6 +76,9 @@ static void park(struct bt_pt *pt, const struct bt_place *place)
 	if (pt->nr_parked == BT_PT_MAX_PARKED)
 		remove_parked(pt, 0);
 	pt->parked[pt->nr_parked++] = *place;
+	/* A task switch can happen outside the IP filter, or while user code alone is traced. */
+	if (pt->config.nr_ranges || place->space)
+		forget_sites(pt);
 }
 
 static void unpark(struct bt_pt *pt, struct bt_place *place)
@@ -83,7 +86,7 @@ static void unpark(struct bt_pt *pt, struct bt_place *place)
 	for (unsigned int i = pt->nr_parked; i--;) {
 		if (pt->parked[i].ip == place->ip) {
 			place->site = pt->parked[i].site;
-			place->flags = pt->parked[i].flags;
+			place->flags |= pt->parked[i].flags & ~BT_PLACE_SCOPE;
 			remove_parked(pt, i);
 			return;
 		}
@@ -179,12 +182,15 @@ static void arrive(struct bt_pt *pt, struct bt_pt_walk *walk, struct bt_place pl
 
 static void start_at(struct bt_pt *pt, struct bt_pt_walk *walk, u8 kind)
 {
-	arrive(pt, walk, (struct bt_place){ .ip = walk->move.ip, .kind = kind });
+	struct bt_place place = { .ip = walk->move.ip, .kind = kind };
+
+	bt_pt_scope_start(pt, walk, &place);
+	arrive(pt, walk, place);
 }
 
 static void switch_off(struct bt_pt *pt, struct bt_pt_walk *walk)
 {
-	arrive(pt, walk, (struct bt_place){ .kind = BT_OFF });
+	arrive(pt, walk, (struct bt_place){ .kind = BT_OFF, .flags = bt_pt_scope_off(pt, walk) });
 }
 
 static void push(struct bt_pt *pt, struct bt_pt_walk *walk, struct bt_node *node)
@@ -236,6 +242,7 @@ static noinline u32 link_direct(struct bt_pt *pt, struct bt_node *node, bool tak
 	else
 		next = bt_node_successor(node, class == BT_INSN_COND ? BT_NOT_TAKEN : BT_FLOWED,
 					 block_end(node));
+	bt_pt_scope_edge(pt, &next);
 	node->next[taken] = bt_graph_node(&pt->graph, &next);
 	return node->next[taken];
 }
@@ -260,7 +267,10 @@ static void go_indirect(struct bt_pt *pt, struct bt_pt_walk *walk, struct bt_nod
 		next.mode = mode;
 		if (far_return) {
 			unpark(pt, &next);
+			bt_pt_scope_far_return(pt, walk, node, &next);
 			walk->unique = true;
+		} else {
+			bt_pt_scope_edge(pt, &next);
 		}
 		node->next[1] = bt_graph_node(&pt->graph, &next);
 	}
@@ -390,7 +400,8 @@ static bool loops_silently(struct bt_pt *pt, const struct bt_node *node, u64 ip)
 			return false;
 		if (i && bt_block_has(&probe.block, ip - probe.place.ip))
 			return true;
-		probe.place = (struct bt_place){ .ip = target(&probe), .mode = probe.place.mode };
+		probe.place.ip = target(&probe);
+		probe.place.kind = BT_FLOWED;
 		if (bt_graph_read(&pt->graph, &probe))
 			return false;
 	}
@@ -415,7 +426,7 @@ static void interrupt(struct bt_pt *pt, struct bt_pt_walk *walk, struct bt_node 
 	if ((pt->config.errata & BT_PT_SKD022) && (node->block.marks & BT_BLOCK_VM_ENTRY) &&
 	    ip == node->place.ip + node->block.last)
 		next.from = ip;
-	else if (!(next.flags & BT_PLACE_IN_THUNK))
+	else if (!(next.flags & BT_PLACE_IN_THUNK) && !pt->config.role)
 		next.ip = 0;
 	arrive(pt, walk, next);
 }
@@ -442,8 +453,10 @@ static bool leads_to(struct bt_pt *pt, const struct bt_place *place, u64 ip)
 /* BDM64: the packet of a branch just before an abort may be wrong, but the FUP is right. */
 static void correct_last_edge(struct bt_pt *pt, struct bt_pt_walk *walk, const struct bt_node *node)
 {
-	struct bt_node branch = { .place = { .ip = node->place.from, .mode = node->place.mode } };
 	struct bt_place place = node->place;
+	struct bt_node branch = {
+		.place = { .ip = place.from, .mode = place.mode, .space = place.space },
+	};
 
 	walk->unique = true;
 	walk->move.op = BT_OP_INTERRUPT;
@@ -520,6 +533,13 @@ static void leave(struct bt_pt *pt, struct bt_pt_walk *walk, const struct bt_nod
 		}
 		outside.place = bt_node_successor(node, kind, *to);
 		bt_graph_report(&pt->graph, &outside, 0, walk->weight);
+	} else if (class == BT_INSN_COND && filtered_out(&pt->config, target(node)) &&
+		   !filtered_out(&pt->config, block_end(node))) {
+		struct bt_node outside = {};
+
+		outside.place = bt_node_successor(node, BT_TAKEN, target(node));
+		outside.place.kind = BT_TAKEN_OUT;
+		bt_graph_report(&pt->graph, &outside, 0, walk->weight);
 	}
 	pass(pt, walk, node);
 	if (walk->stack && class == BT_INSN_RETURN)
@@ -535,7 +555,7 @@ static void disable(struct bt_pt *pt, struct bt_pt_walk *walk, struct bt_node *n
 
 	if (node->place.kind == BT_INTERRUPTED) {
 		struct bt_place entry = { .ip = node->place.from, .kind = BT_FLOWED,
-					  .mode = node->place.mode };
+					  .mode = node->place.mode, .flags = node->place.flags };
 
 		/* SKD022: the FUP was spurious, and the VM entry did run. */
 		if (entry.ip)

@@ -27,6 +27,12 @@ enum bt_kind {
 	BT_THUNK_CALL,
 	BT_THUNK_JUMP,
 
+	/*
+	 * The conditional branch at @from was taken, to @to outside the CPU's IP
+	 * filter. The code tells that and the trace does not, so it is no edge.
+	 */
+	BT_TAKEN_OUT,
+
 	/* An interrupt, a fault or the start of tracing led to @to; @from is 0. */
 	BT_ENTRY,
 
@@ -43,13 +49,21 @@ enum bt_kind {
 #define BT_KIND_MASK	0x0f
 #define BT_INTO_THUNK	0x10	/* an edge whose target is such a thunk */
 #define BT_IN_THUNK	0x20	/* an edge or run inside one */
+#define BT_IN_IRQ	0x40	/* part of serving an interrupt, if the decoder tells contexts apart */
 
 struct bt_record {
 	u64 from;
 	u64 to;
 	u64 count;
-	u8 kind;		/* enum bt_kind, with the flags above */
+	u32 space;		/* tells apart user code that has one address; else 0 */
+	u16 kind;		/* enum bt_kind, with the flags above */
 };
+
+/* Kernels live in the upper half of the addresses. */
+static inline bool bt_is_user(u64 addr)
+{
+	return (s64)addr >= 0;
+}
 
 /* Why counts can be too low. Decoders report the first four. */
 enum bt_loss {
@@ -62,6 +76,7 @@ enum bt_loss {
 	BT_LOSS_NMI,		/* a foreign NMI ran while tracing was off */
 	BT_LOSS_HARDWARE,	/* the trace unit failed or was switched off */
 	BT_LOSS_TEXT,		/* code may have changed unseen */
+	BT_LOSS_TRACE_STOP,	/* a CPU ran into a TraceStop range */
 	BT_NR_LOSSES
 };
 

@@ -18,7 +18,7 @@ static u32 first_slot(const struct bt_tally *tally, const struct bt_record *reco
 {
 	u64 key = record->from * GOLDEN_RATIO_64;
 
-	return next_slot(tally, hash_64((key ^ key >> 32) + record->to, 32));
+	return next_slot(tally, hash_64((key ^ key >> 32) + record->to + record->space, 32));
 }
 
 size_t bt_tally_size(u32 capacity)
@@ -45,7 +45,7 @@ static struct bt_record *probe(const struct bt_tally *tally, const struct bt_rec
 		struct bt_record *known = &tally->records[number - 1];
 
 		if (known->from == record->from && known->to == record->to &&
-		    (known->kind & ~BT_RETIRED) == record->kind)
+		    known->space == record->space && (known->kind & ~BT_RETIRED) == record->kind)
 			return known;
 	}
 	return NULL;

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * A table of fixed size that sums records by (kind, from, to). It has no lock, but
- * bt_tally_find() may run during one call of bt_tally_insert().
+ * A table of fixed size that sums records by (kind, space, from, to). It has no lock,
+ * but bt_tally_find() may run during one call of bt_tally_insert().
  */
 #ifndef BRTALLY_DECODE_TALLY_H
 #define BRTALLY_DECODE_TALLY_H

@@ -17,6 +17,8 @@ static inline int bt_fs_may_open(void)
 
 /* The small files: settings and reports. */
 void bt_fs_add_controls(struct dentry *dir);
+void bt_fs_add_scope(struct dentry *dir);
+void bt_fs_add_options(struct dentry *dir);
 
 /* The histograms. */
 void bt_fs_add_views(struct dentry *dir);

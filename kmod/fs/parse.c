@@ -16,6 +16,38 @@ char *bt_parse_trim(char *text)
 	return text;
 }
 
+/* The length of the word or comment that @text starts with. */
+static size_t item_length(const char *text)
+{
+	return strcspn(text, *text == '#' ? "\n" : FILLER);
+}
+
+char *bt_parse_word(char **rest)
+{
+	char *word;
+
+	do {
+		word = *rest + strspn(*rest, FILLER);
+		*rest = word + item_length(word);
+	} while (*word == '#');
+	if (**rest)
+		*(*rest)++ = '\0';
+	return *word ? word : NULL;
+}
+
+char *bt_parse_unfinished(char *text)
+{
+	for (;;) {
+		size_t length;
+
+		text += strspn(text, FILLER);
+		length = item_length(text);
+		if (!text[length])
+			return text;
+		text += length;
+	}
+}
+
 /* kstrtobool() reads only the first letter, so it would take "10" and "nonsense". */
 int bt_parse_switch(const char *text, bool *value)
 {

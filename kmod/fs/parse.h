@@ -8,6 +8,15 @@
 /* Cuts @text down to its value. */
 char *bt_parse_trim(char *text);
 
+/*
+ * Cuts the next word out of a list and moves *@rest past it, or returns NULL at the
+ * end. A word that starts with # begins a comment, up to the end of its line.
+ */
+char *bt_parse_word(char **rest);
+
+/* The word or comment at the end of @text that more text could continue; perhaps "". */
+char *bt_parse_unfinished(char *text);
+
 /* 1, on, yes, y or true, or their opposites, in any case. Returns 0 or -EINVAL. */
 int bt_parse_switch(const char *text, bool *value);
 

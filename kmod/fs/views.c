@@ -3,6 +3,7 @@
 #include <linux/seq_file.h>
 
 #include "fs.h"
+#include "scope/scope.h"
 #include "stats.h"
 #include "text/hooks.h"
 #include "trace/counts.h"
@@ -73,7 +74,12 @@ static void show_header(struct seq_file *m, const struct reader *reader)
 	if (stats[BT_LOSS_TEXT] && reader->missing_hook)
 		seq_printf(m, "# cannot watch %s(); are ftrace and kprobes enabled?\n",
 			   reader->missing_hook);
-	seq_puts(m, "# scope: tasks all, cpus all, filter none, contexts task irq, privilege kernel\n");
+	mutex_lock(&bt_session_mutex);
+	bt_scope_show(m);
+	mutex_unlock(&bt_session_mutex);
+	if (stats[BT_STAT_SCOPE_CHANGES])
+		seq_printf(m, "# some counts are from before the latest %llu changes of settings\n",
+			   stats[BT_STAT_SCOPE_CHANGES]);
 	if (stats[BT_STAT_HOTPLUGS] || stats[BT_STAT_SUSPENDS])
 		seq_printf(m, "# out of scope: %llu times a CPU went offline or online, %llu times the machine slept\n",
 			   stats[BT_STAT_HOTPLUGS], stats[BT_STAT_SUSPENDS]);

@@ -7,13 +7,11 @@
 #include <linux/processor.h>
 
 #include "caps.h"
+#include "program.h"
 
 #define PT_LEAF		0x14
 
 enum { EAX0, EBX0, ECX0, EDX0, EAX1, EBX1, ECX1, EDX1, NR_REGS };
-
-#define ECX0_TOPA		BIT(0)
-#define ECX0_MULTI_ENTRY	BIT(1)
 
 static u32 regs[NR_REGS] __ro_after_init;
 
@@ -22,26 +20,31 @@ static const struct cap {
 	const char *key;
 	unsigned int reg;
 	u32 mask;
-} caps[] = {
-	{ "cr3_filtering",		EBX0, BIT(0) },
-	{ "psb_cyc",			EBX0, BIT(1) },
-	{ "ip_filtering",		EBX0, BIT(2) },
-	{ "mtc",			EBX0, BIT(3) },
-	{ "ptwrite",			EBX0, BIT(4) },
-	{ "power_event_trace",		EBX0, BIT(5) },
-	{ "psb_pmi_preservation",	EBX0, BIT(6) },
-	{ "event_trace",		EBX0, BIT(7) },
-	{ "tnt_disable",		EBX0, BIT(8) },
-	{ "topa_output",		ECX0, ECX0_TOPA },
-	{ "topa_multiple_entries",	ECX0, ECX0_MULTI_ENTRY },
-	{ "single_range_output",	ECX0, BIT(2) },
-	{ "output_subsys",		ECX0, BIT(3) },
-	{ "payloads_lip",		ECX0, BIT(31) },
-	{ "num_address_ranges",		EAX1, GENMASK(2, 0) },
-	{ "mtc_periods",		EAX1, GENMASK(31, 16) },
-	{ "cycle_thresholds",		EBX1, GENMASK(15, 0) },
-	{ "psb_periods",		EBX1, GENMASK(31, 16) },
+} caps[BT_NR_CAPS] = {
+	[BT_CAP_CR3_FILTERING] = { "cr3_filtering", EBX0, BIT(0) },
+	[BT_CAP_PSB_CYC] = { "psb_cyc", EBX0, BIT(1) },
+	[BT_CAP_IP_FILTERING] = { "ip_filtering", EBX0, BIT(2) },
+	[BT_CAP_MTC] = { "mtc", EBX0, BIT(3) },
+	[BT_CAP_PTWRITE] = { "ptwrite", EBX0, BIT(4) },
+	[BT_CAP_POWER_EVENTS] = { "power_event_trace", EBX0, BIT(5) },
+	[BT_CAP_PSB_PMI_PRESERVATION] = { "psb_pmi_preservation", EBX0, BIT(6) },
+	[BT_CAP_EVENT_TRACE] = { "event_trace", EBX0, BIT(7) },
+	[BT_CAP_TNT_DISABLE] = { "tnt_disable", EBX0, BIT(8) },
+	[BT_CAP_TOPA] = { "topa_output", ECX0, BIT(0) },
+	[BT_CAP_MULTI_ENTRY_TOPA] = { "topa_multiple_entries", ECX0, BIT(1) },
+	[BT_CAP_SINGLE_RANGE] = { "single_range_output", ECX0, BIT(2) },
+	[BT_CAP_OUTPUT_SUBSYS] = { "output_subsys", ECX0, BIT(3) },
+	[BT_CAP_PAYLOADS_LIP] = { "payloads_lip", ECX0, BIT(31) },
+	[BT_CAP_NR_RANGES] = { "num_address_ranges", EAX1, GENMASK(2, 0) },
+	[BT_CAP_MTC_PERIODS] = { "mtc_periods", EAX1, GENMASK(31, 16) },
+	[BT_CAP_CYCLE_THRESHOLDS] = { "cycle_thresholds", EBX1, GENMASK(15, 0) },
+	[BT_CAP_PSB_PERIODS] = { "psb_periods", EBX1, GENMASK(31, 16) },
 };
+
+u32 bt_cap(enum bt_cap cap)
+{
+	return (regs[caps[cap].reg] & caps[cap].mask) >> __ffs(caps[cap].mask);
+}
 
 static const char *__init probe(void)
 {
@@ -54,7 +57,7 @@ static const char *__init probe(void)
 	cpuid_count(PT_LEAF, 0, &regs[EAX0], &regs[EBX0], &regs[ECX0], &regs[EDX0]);
 	if (regs[EAX0] >= 1)
 		cpuid_count(PT_LEAF, 1, &regs[EAX1], &regs[EBX1], &regs[ECX1], &regs[EDX1]);
-	return regs[ECX0] & ECX0_TOPA ? NULL : "this CPU has no ToPA output";
+	return bt_cap(BT_CAP_TOPA) ? NULL : "this CPU has no ToPA output";
 }
 
 int __init bt_caps_init(void)
@@ -67,21 +70,18 @@ int __init bt_caps_init(void)
 	return -ENODEV;
 }
 
-bool bt_caps_multi_entry_topa(void)
+unsigned int bt_caps_ranges(void)
 {
-	return regs[ECX0] & ECX0_MULTI_ENTRY;
+	return bt_cap(BT_CAP_IP_FILTERING) ? min_t(u32, bt_cap(BT_CAP_NR_RANGES), BT_MAX_RANGES) : 0;
 }
 
 void bt_caps_show(struct seq_file *m)
 {
-	const struct cap *cap;
+	enum bt_cap cap;
 
 	seq_printf(m, "cpu %u/%u/%u\n", boot_cpu_data.x86, boot_cpu_data.x86_model,
 		   boot_cpu_data.x86_stepping);
-	for (cap = caps; cap < caps + ARRAY_SIZE(caps); cap++) {
-		u32 value = (regs[cap->reg] & cap->mask) >> __ffs(cap->mask);
-
-		/* The wide fields are sets of allowed encodings. */
-		seq_printf(m, hweight32(cap->mask) > 8 ? "%s %#x\n" : "%s %u\n", cap->key, value);
-	}
+	for (cap = 0; cap < BT_NR_CAPS; cap++)
+		seq_printf(m, cap >= BT_CAP_MTC_PERIODS ? "%s %#x\n" : "%s %u\n", caps[cap].key,
+			   bt_cap(cap));
 }

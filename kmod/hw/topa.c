@@ -161,6 +161,19 @@ bool bt_topa_advance(struct bt_topa *topa, u64 ptrs)
 	return true;
 }
 
+bool bt_topa_append(struct bt_topa *topa, const u8 *bytes, size_t size)
+{
+	unsigned int offset = offset_of(topa, topa->head);
+	size_t part = min_t(size_t, size, topa->region_size - offset);
+
+	if (topa->head + size >= limit(topa))
+		return false;
+	memcpy(topa->regions[region_of(topa, topa->head)] + offset, bytes, part);
+	memcpy(topa->regions[region_of(topa, topa->head + part)], bytes + part, size - part);
+	WRITE_ONCE(topa->head, topa->head + size);
+	return true;
+}
+
 const u8 *bt_topa_peek(const struct bt_topa *topa, size_t *size)
 {
 	unsigned int offset = offset_of(topa, topa->tail);

@@ -59,6 +59,9 @@ u64 bt_topa_arm(struct bt_topa *topa);
  */
 bool bt_topa_advance(struct bt_topa *topa, u64 ptrs);
 
+/* Writes bytes of our own at the head. Returns false, and writes none, unless room is left. */
+bool bt_topa_append(struct bt_topa *topa, const u8 *bytes, size_t size);
+
 /* The oldest unread bytes that are contiguous. The caller then moves the tail. */
 const u8 *bt_topa_peek(const struct bt_topa *topa, size_t *size);
 

@@ -1,21 +1,23 @@
 // SPDX-License-Identifier: GPL-2.0
 #define pr_fmt(fmt) KBUILD_MODNAME ": " fmt
 
+#include <linux/bitfield.h>
 #include <linux/fs.h>
 #include <linux/io.h>
 #include <linux/perf_event.h>
 #include <linux/smp.h>
 #include <asm/tlbflush.h>
 
+#include "caps.h"
 #include "error_log.h"
 #include "msr.h"
 #include "unit.h"
 
-/*
- * Return compression is off because decoders disagree on what an uncompressed
- * RET does to the CPU's stack, and every retpoline has one.
- */
-#define CTL	(RTIT_CTL_OS | RTIT_CTL_TOPA | RTIT_CTL_BRANCH_EN | RTIT_CTL_DISRETC)
+/* The ADDRn_CFG fields of RTIT_CTL. */
+#define ADDR_CFG_SHIFT(n)	(RTIT_CTL_ADDR0_OFFSET + 4 * (n))
+#define ADDR_FILTER		1ULL
+#define ADDR_STOP		2ULL
+#define ANY_ADDR_STOP		(0x1111 * ADDR_STOP << ADDR_CFG_SHIFT(0))
 
 #define VMX_MISC_PT_IN_VMX	BIT_ULL(14)
 
@@ -55,11 +57,16 @@ static void save_msrs(void *info)
 {
 	struct takeover *takeover = info;
 	struct bt_unit *unit = takeover->unit;
+	unsigned int i;
 
 	unit->ctl = bt_rdmsr(MSR_IA32_RTIT_CTL);
 	unit->status = bt_rdmsr(MSR_IA32_RTIT_STATUS);
 	unit->output_base = bt_rdmsr(MSR_IA32_RTIT_OUTPUT_BASE);
 	unit->output_ptrs = bt_rdmsr(MSR_IA32_RTIT_OUTPUT_MASK);
+	if (bt_cap(BT_CAP_CR3_FILTERING))
+		unit->cr3_match = bt_rdmsr(MSR_IA32_RTIT_CR3_MATCH);
+	for (i = 0; i < 2 * bt_caps_ranges(); i++)
+		unit->addresses[i] = bt_rdmsr(MSR_IA32_RTIT_ADDR0_A + i);
 
 	if (unit->ctl & RTIT_CTL_TRACEEN)
 		takeover->obstacle = "another tracer is using it";
@@ -71,11 +78,16 @@ static void save_msrs(void *info)
 static void restore_msrs(void *info)
 {
 	const struct bt_unit *unit = info;
+	unsigned int i;
 
 	bt_wrmsr(MSR_IA32_RTIT_CTL, unit->ctl);
 	bt_wrmsr(MSR_IA32_RTIT_STATUS, unit->status);
 	bt_wrmsr(MSR_IA32_RTIT_OUTPUT_BASE, unit->output_base);
 	bt_wrmsr(MSR_IA32_RTIT_OUTPUT_MASK, unit->output_ptrs);
+	if (bt_cap(BT_CAP_CR3_FILTERING))
+		bt_wrmsr(MSR_IA32_RTIT_CR3_MATCH, unit->cr3_match);
+	for (i = 0; i < 2 * bt_caps_ranges(); i++)
+		bt_wrmsr(MSR_IA32_RTIT_ADDR0_A + i, unit->addresses[i]);
 }
 
 int bt_unit_claim(struct bt_unit *unit, unsigned int cpu)
@@ -114,32 +126,72 @@ void bt_unit_release(struct bt_unit *unit, unsigned int cpu)
 	unit->claim = NULL;
 }
 
-bool bt_unit_start(struct bt_topa *topa, bool sync)
+static u64 ctl_of(const struct bt_program *program)
+{
+	const struct bt_packets *packets = &program->packets;
+	u64 ctl = RTIT_CTL_TOPA | RTIT_CTL_BRANCH_EN;
+	unsigned int i;
+
+	ctl |= program->kernel ? RTIT_CTL_OS : 0;
+	ctl |= program->user ? RTIT_CTL_USR : 0;
+	ctl |= program->cr3 ? RTIT_CTL_CR3EN : 0;
+	ctl |= packets->ret_compression ? 0 : RTIT_CTL_DISRETC;
+	ctl |= packets->tsc ? RTIT_CTL_TSC_EN : 0;
+	ctl |= packets->ptwrite ? RTIT_CTL_PTW_EN : 0;
+	ctl |= packets->power_events ? RTIT_CTL_PWR_EVT_EN : 0;
+	ctl |= FIELD_PREP(RTIT_CTL_PSB_FREQ, packets->psb_period);
+	if (packets->mtc)
+		ctl |= RTIT_CTL_MTC_EN | FIELD_PREP(RTIT_CTL_MTC_RANGE, packets->mtc_period);
+	if (packets->cyc)
+		ctl |= RTIT_CTL_CYCLEACC | FIELD_PREP(RTIT_CTL_CYC_THRESH, packets->cyc_threshold);
+	for (i = 0; i < program->nr_ranges; i++)
+		ctl |= (i < program->nr_stops ? ADDR_STOP : ADDR_FILTER) << ADDR_CFG_SHIFT(i);
+	return ctl;
+}
+
+static bool set_up(const struct bt_topa *topa, const struct bt_program *program)
+{
+	unsigned int i;
+
+	for (i = 0; i < program->nr_ranges; i++)
+		if (!bt_wrmsr(MSR_IA32_RTIT_ADDR0_A + 2 * i, program->ranges[i].start) ||
+		    !bt_wrmsr(MSR_IA32_RTIT_ADDR0_B + 2 * i, program->ranges[i].end))
+			return false;
+	if (program->cr3 && !bt_wrmsr(MSR_IA32_RTIT_CR3_MATCH, program->cr3))
+		return false;
+	/* A zero status clears Stopped and Error, and its zero byte count asks for a PSB. */
+	return bt_wrmsr(MSR_IA32_RTIT_CTL, ctl_of(program)) && bt_wrmsr(MSR_IA32_RTIT_STATUS, 0) &&
+	       bt_wrmsr(MSR_IA32_RTIT_OUTPUT_BASE, virt_to_phys(topa->table));
+}
+
+bool bt_unit_start(struct bt_topa *topa, const struct bt_program *program, bool sync)
 {
 	u64 ptrs = bt_topa_arm(topa);
 
-	/* A zero status clears Stopped and Error, and its zero byte count asks for a PSB. */
-	if (sync && !(bt_wrmsr(MSR_IA32_RTIT_CTL, CTL) && bt_wrmsr(MSR_IA32_RTIT_STATUS, 0) &&
-		      bt_wrmsr(MSR_IA32_RTIT_OUTPUT_BASE, virt_to_phys(topa->table))))
-		return false;
-	return bt_wrmsr(MSR_IA32_RTIT_OUTPUT_MASK, ptrs) &&
-	       bt_wrmsr(MSR_IA32_RTIT_CTL, CTL | RTIT_CTL_TRACEEN);
+	return (!sync || set_up(topa, program)) && bt_wrmsr(MSR_IA32_RTIT_OUTPUT_MASK, ptrs) &&
+	       bt_wrmsr(MSR_IA32_RTIT_CTL, ctl_of(program) | RTIT_CTL_TRACEEN);
 }
 
 enum bt_unit_end bt_unit_stop(struct bt_topa *topa)
 {
-	/* On some CPUs VMXON clears TraceEn. */
-	bool was_on = bt_unit_is_on();
-	u64 status;
+	u64 ctl = bt_rdmsr(MSR_IA32_RTIT_CTL), status, ptrs;
 
 	/* Only now do the output MSRs and the buffer become reliable. */
-	bt_wrmsr(MSR_IA32_RTIT_CTL, CTL);
+	bt_wrmsr(MSR_IA32_RTIT_CTL, ctl & ~RTIT_CTL_TRACEEN);
 	status = bt_rdmsr(MSR_IA32_RTIT_STATUS);
+	ptrs = bt_rdmsr(MSR_IA32_RTIT_OUTPUT_MASK);
 
-	/* After an error, nothing says which of the new bytes reached memory. */
-	if ((status & RTIT_STATUS_ERROR) ||
-	    !bt_topa_advance(topa, bt_rdmsr(MSR_IA32_RTIT_OUTPUT_MASK)) || !was_on)
+	/*
+	 * After an error, nothing says which of the new bytes reached memory. On some
+	 * CPUs VMXON clears TraceEn.
+	 */
+	if ((status & RTIT_STATUS_ERROR) || !bt_topa_advance(topa, ptrs) ||
+	    !(ctl & RTIT_CTL_TRACEEN))
 		return BT_UNIT_FAILED;
+	/* A STOP entry ends output at the end of its region. */
+	if ((status & RTIT_STATUS_STOPPED) && (ctl & ANY_ADDR_STOP) &&
+	    FIELD_GET(BT_PTRS_OFFSET, ptrs) != topa->region_size)
+		return BT_UNIT_TRACE_STOP;
 	if ((status & RTIT_STATUS_STOPPED) || !bt_topa_has_room(topa))
 		return BT_UNIT_FULL;
 	return BT_UNIT_WHOLE;

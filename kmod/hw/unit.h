@@ -5,17 +5,20 @@
 
 #include <linux/types.h>
 
+#include "program.h"
 #include "topa.h"
 
 struct bt_unit {
 	struct perf_event *claim;
-	/* As found. perf caches the output MSRs and skips writes that look redundant. */
-	u64 ctl, status, output_base, output_ptrs;
+	/* As found. perf caches most of them, and skips writes that look redundant. */
+	u64 ctl, status, output_base, output_ptrs, cr3_match;
+	u64 addresses[2 * BT_MAX_RANGES];
 };
 
 enum bt_unit_end {
 	BT_UNIT_WHOLE,		/* all trace is in the ring */
 	BT_UNIT_FULL,		/* output reached a STOP entry */
+	BT_UNIT_TRACE_STOP,	/* execution reached a TraceStop range */
 	BT_UNIT_FAILED,		/* an operational error, or something else stopped it */
 };
 
@@ -32,10 +35,10 @@ void bt_unit_release(struct bt_unit *unit, unsigned int cpu);
 /* The rest act on this CPU's claimed unit, and are safe in NMI context. */
 
 /*
- * Starts tracing kernel code into @topa, which must have room. With @sync, which
- * is required unless the trace so far is whole, it begins with a PSB.
+ * Starts tracing into @topa, which must have room. With @sync, which is required
+ * unless the trace so far is whole and had this @program, it begins with a PSB.
  */
-bool bt_unit_start(struct bt_topa *topa, bool sync);
+bool bt_unit_start(struct bt_topa *topa, const struct bt_program *program, bool sync);
 
 /* Stops tracing, and moves the head of @topa past the new bytes. */
 enum bt_unit_end bt_unit_stop(struct bt_topa *topa);

@@ -1,43 +1,38 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/bpf.h>
 #include <linux/filter.h>
-#include <linux/ftrace.h>
-#include <linux/kprobes.h>
 #include <linux/module.h>
 #include <linux/perf_event.h>
-#include <linux/ptrace.h>
 
 #include "code.h"
 #include "compat/compat.h"
+#include "hook/function.h"
 #include "hooks.h"
 #include "trace/cpu.h"
 #include "trace/service.h"
 
-static unsigned long arg(struct pt_regs *regs, unsigned int n)
-{
-	return regs_get_kernel_argument(regs, n);
-}
-
 /* __text_poke(func, addr, src, len): every write to live text. @src may be a fill value. */
 static void on_text_poke(struct pt_regs *regs)
 {
-	if (arg(regs, 3))
-		bt_code_will_write(arg(regs, 1), arg(regs, 3), *(const u8 *)arg(regs, 2));
+	const u8 *source = (void *)bt_hook_arg(regs, 2);
+
+	if (bt_hook_arg(regs, 3))
+		bt_code_will_write(bt_hook_arg(regs, 1), bt_hook_arg(regs, 3), *source);
 }
 
 /* perf_event_ksymbol(type, addr, len, unregister, name): ftrace's and kprobes' pages. */
 static void on_ksymbol(struct pt_regs *regs)
 {
-	u64 addr = arg(regs, 1);
+	u64 addr = bt_hook_arg(regs, 1);
 
-	if ((u16)arg(regs, 0) == PERF_RECORD_KSYMBOL_TYPE_OOL && (u8)arg(regs, 3))
-		bt_code_will_vanish(addr, addr + (u32)arg(regs, 2) - 1, NULL, false);
+	if ((u16)bt_hook_arg(regs, 0) == PERF_RECORD_KSYMBOL_TYPE_OOL && (u8)bt_hook_arg(regs, 3))
+		bt_code_will_vanish(addr, addr + (u32)bt_hook_arg(regs, 2) - 1, NULL, false);
 }
 
 /* bpf_ksym_del(ksym): a trampoline is freed next, but a program may still run. */
 static void on_bpf_ksym_del(struct pt_regs *regs)
 {
-	const struct bpf_ksym *ksym = (void *)arg(regs, 0);
+	const struct bpf_ksym *ksym = (void *)bt_hook_arg(regs, 0);
 
 	if (!ksym->prog && ksym->end > ksym->start)
 		bt_code_will_vanish(ksym->start, ksym->end - 1, ksym->name, false);
@@ -55,7 +50,8 @@ static void bpf_code_will_vanish(const struct bpf_prog *prog)
 /* bpf_prog_free_deferred(work): a program has ended. It has the name of its first function. */
 static void on_bpf_prog_free(struct pt_regs *regs)
 {
-	const struct bpf_prog_aux *aux = container_of((void *)arg(regs, 0), typeof(*aux), work);
+	const struct work_struct *work = (void *)bt_hook_arg(regs, 0);
+	const struct bpf_prog_aux *aux = container_of(work, typeof(*aux), work);
 	u32 i;
 
 	bpf_code_will_vanish(aux->prog);
@@ -66,8 +62,10 @@ static void on_bpf_prog_free(struct pt_regs *regs)
 /* bpf_jit_free_exec(addr): the page of trampolines that a struct_ops map may have. */
 static void on_bpf_page_free(struct pt_regs *regs)
 {
-	if (arg(regs, 0))
-		bt_code_will_vanish(arg(regs, 0), arg(regs, 0) + PAGE_SIZE - 1, NULL, false);
+	u64 addr = bt_hook_arg(regs, 0);
+
+	if (addr)
+		bt_code_will_vanish(addr, addr + PAGE_SIZE - 1, NULL, false);
 }
 
 static void module_text_will_vanish(const struct module *mod, bool init, bool may_sleep)
@@ -84,7 +82,7 @@ static void module_text_will_vanish(const struct module *mod, bool init, bool ma
  */
 static void on_freeing_init(struct pt_regs *regs)
 {
-	const struct module *mod = (void *)arg(regs, 0);
+	const struct module *mod = (void *)bt_hook_arg(regs, 0);
 
 	module_text_will_vanish(mod, true, false);
 	if (mod->state == MODULE_STATE_UNFORMED) {
@@ -106,13 +104,7 @@ static void on_emergency_stop(struct pt_regs *regs)
 	bt_cpu_emergency_stop();
 }
 
-static struct hook {
-	const char *function;
-	void (*handler)(struct pt_regs *regs);
-	bool needed;		/* for exact counts */
-	unsigned long addr;	/* 0 until it is in the filter */
-	struct kprobe finder;
-} hooks[] = {
+static struct bt_hook hooks[] = {
 	{ "__text_poke", on_text_poke, true },
 	{ "perf_event_ksymbol", on_ksymbol, true },
 	{ "module_arch_freeing_init", on_freeing_init, true },
@@ -121,32 +113,11 @@ static struct hook {
 	{ "bpf_jit_free_exec", on_bpf_page_free, IS_ENABLED(CONFIG_BPF_JIT) },
 	{ "intel_pt_interrupt", on_perf_pt_interrupt },
 	{ "cpu_emergency_stop_pt", on_emergency_stop },
-	/* Not hooked: decoders watch for its address. */
+	/* Last, and not hooked: decoders watch for its address. */
 	{ "preempt_schedule_irq", NULL, IS_ENABLED(CONFIG_PREEMPTION) },
 };
 
-static void call_handler(unsigned long ip, unsigned long parent_ip, struct ftrace_ops *ops,
-			 struct ftrace_regs *regs)
-{
-	const struct hook *hook;
-
-	for (hook = hooks; hook < hooks + ARRAY_SIZE(hooks); hook++) {
-		if (hook->addr == ip) {
-			pause_graph_tracing();
-			hook->handler(ftrace_get_regs(regs));
-			unpause_graph_tracing();
-			return;
-		}
-	}
-}
-
-/* Unlike a kprobe, a permanent ftrace_ops cannot be disarmed and misses no nested call. */
-static struct ftrace_ops ops = {
-	.func = call_handler,
-	.flags = FTRACE_OPS_FL_SAVE_REGS | FTRACE_OPS_FL_PERMANENT,
-};
-
-static bool registered;
+static struct bt_hook_set hook_set = BT_HOOK_SET(hooks);
 
 static int on_module(struct notifier_block *nb, unsigned long state, void *mod)
 {
@@ -161,34 +132,6 @@ static int on_module(struct notifier_block *nb, unsigned long state, void *mod)
 static struct notifier_block module_notifier = { .notifier_call = on_module };
 static bool watching_modules;
 
-/* A kprobe that is never armed is the exported way from a name to its ftrace site. */
-static void find_functions(void)
-{
-	struct kprobe *finders[ARRAY_SIZE(hooks)];
-	struct hook *hook;
-	int nr = 0;
-
-	for (hook = hooks; hook < hooks + ARRAY_SIZE(hooks); hook++) {
-		unsigned long addr;
-
-		if (hook->addr)
-			continue;
-		hook->finder = (struct kprobe){
-			.symbol_name = hook->function,
-			.flags = KPROBE_FLAG_DISABLED,
-		};
-		if (register_kprobe(&hook->finder))
-			continue;
-		finders[nr++] = &hook->finder;
-		addr = (unsigned long)hook->finder.addr;
-		if (!hook->handler)
-			bt_code_switch_ip = addr;
-		if (!hook->handler || !ftrace_set_filter_ip(&ops, addr, 0, 0))
-			WRITE_ONCE(hook->addr, addr);
-	}
-	unregister_kprobes(finders, nr);
-}
-
 void bt_hooks_attach(void)
 {
 	if (!watching_modules)
@@ -196,29 +139,20 @@ void bt_hooks_attach(void)
 	if (!bt_hooks_missing())
 		return;
 
-	find_functions();
-	/* With an empty filter, it would run for every function. */
-	if (!registered && hooks[0].addr)
-		registered = !register_ftrace_function(&ops);
+	bt_hook_set_attach(&hook_set);
+	bt_code_switch_ip = hooks[ARRAY_SIZE(hooks) - 1].addr;
 	/* Text may have changed while a hook was missing. */
 	bt_code_forget_all();
 }
 
 void bt_hooks_detach(void)
 {
-	if (registered)
-		unregister_ftrace_function(&ops);
-	ftrace_free_filter(&ops);
+	bt_hook_set_detach(&hook_set);
 	if (watching_modules)
 		unregister_module_notifier(&module_notifier);
 }
 
 const char *bt_hooks_missing(void)
 {
-	const struct hook *hook;
-
-	for (hook = hooks; hook < hooks + ARRAY_SIZE(hooks); hook++)
-		if (hook->needed && !(registered && hook->addr))
-			return hook->function;
-	return NULL;
+	return bt_hook_set_missing(&hook_set);
 }

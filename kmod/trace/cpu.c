@@ -3,13 +3,18 @@
 #include <linux/processor.h>
 #include <linux/sched/clock.h>
 #include <linux/spinlock.h>
+#include <linux/unaligned.h>
 #include <linux/vmalloc.h>
 
-#include "counts.h"
 #include "cpu.h"
+#include "decode/pt_note.h"
 #include "error_log.h"
 #include "hw/caps.h"
 #include "hw/pmi.h"
+#include "scope/context.h"
+#include "scope/gate.h"
+#include "scope/scope.h"
+#include "scope/tasks.h"
 #include "stats.h"
 #include "text/code.h"
 #include "view/verdict.h"
@@ -27,31 +32,34 @@ DEFINE_PER_CPU(struct bt_cpu, bt_cpus);
 static DEFINE_RAW_SPINLOCK(ticket_lock);
 static u64 last_ticket, last_flush_ticket;
 
-static int alloc_decoder(struct bt_cpu *cpu, unsigned int nr)
+void bt_cpu_prepare(unsigned int nr)
 {
 	const struct cpuinfo_x86 *model = &cpu_data(nr);
-	struct bt_pt_config config = {
-		.read_code = bt_code_read,
-		.count = bt_counts_add,
-		.errata = bt_pt_errata(model->x86, model->x86_model, model->x86_stepping),
-		.no_ret_compression = true,
-	};
+	struct bt_cpu *cpu = per_cpu_ptr(&bt_cpus, nr);
+	struct bt_pt_config config;
 
-	cpu->decoder_memory = vzalloc_node(BT_PT_DEFAULT_MEMORY, cpu_to_node(nr));
-	if (!cpu->decoder_memory)
-		return -ENOMEM;
+	memcpy(&config, &bt_plan.decoder, sizeof(config));
+	config.errata = bt_pt_errata(model->x86, model->x86_model, model->x86_stepping);
+	if (!cpu->decoder_memory ||
+	    (cpu->decoder && !memcmp(&config, &cpu->decoder_config, sizeof(config))))
+		return;
+	if (cpu->decoder)
+		memset(cpu->decoder_memory, 0, BT_PT_DEFAULT_MEMORY);
+	memcpy(&cpu->decoder_config, &config, sizeof(config));
 	cpu->decoder = bt_pt_init(cpu->decoder_memory, BT_PT_DEFAULT_MEMORY, &config);
-	return 0;
 }
 
 int bt_cpu_claim(unsigned int nr, size_t buffer_size)
 {
 	struct bt_cpu *cpu = per_cpu_ptr(&bt_cpus, nr);
 
-	if (!cpu->decoder && alloc_decoder(cpu, nr))
+	if (!cpu->decoder_memory)
+		cpu->decoder_memory = vzalloc_node(BT_PT_DEFAULT_MEMORY, cpu_to_node(nr));
+	if (!cpu->decoder_memory)
 		return bt_error(-ENOMEM, "no memory for the decoder of CPU %u", nr);
 	if (!cpu->topa.table &&
-	    bt_topa_alloc(&cpu->topa, buffer_size, cpu_to_node(nr), !bt_caps_multi_entry_topa()))
+	    bt_topa_alloc(&cpu->topa, buffer_size, cpu_to_node(nr),
+			  !bt_cap(BT_CAP_MULTI_ENTRY_TOPA)))
 		return bt_error(-ENOMEM, "no memory for the %zu KiB buffer of CPU %u",
 				buffer_size / SZ_1K, nr);
 	return bt_unit_claim(&cpu->unit, nr);
@@ -85,7 +93,7 @@ size_t bt_cpu_memory(unsigned int nr)
 {
 	const struct bt_cpu *cpu = per_cpu_ptr(&bt_cpus, nr);
 
-	return bt_topa_size(&cpu->topa) + (cpu->decoder ? BT_PT_DEFAULT_MEMORY : 0);
+	return bt_topa_size(&cpu->topa) + (cpu->decoder_memory ? BT_PT_DEFAULT_MEMORY : 0);
 }
 
 enum bt_pressure bt_cpu_pressure(const struct bt_cpu *cpu)
@@ -97,31 +105,94 @@ enum bt_pressure bt_cpu_pressure(const struct bt_cpu *cpu)
 	return unread >= size / 4 ? BT_PRESSURE_HIGH : BT_PRESSURE_LOW;
 }
 
-static void stop_unit(struct bt_cpu *cpu)
+static bool gate_is_open(void)
+{
+	return !bt_plan.gated || bt_gate_is_open();
+}
+
+/* To know the context when the gate opens, a decoder must follow the flow while it is closed. */
+static bool should_trace(const struct bt_cpu *cpu)
+{
+	return cpu->wanted && cpu->followed && !cpu->at_trace_stop &&
+	       (bt_plan.decoder.role || gate_is_open());
+}
+
+static void count_output(const struct bt_cpu *cpu, u64 old_head)
 {
 	size_t size = bt_topa_size(&cpu->topa);
+
+	bt_stat_add(BT_STAT_TRACE_BYTES, cpu->topa.head - old_head);
+	bt_stat_add(BT_STAT_BUFFER_WRAPS, cpu->topa.head / size - old_head / size);
+}
+
+static void lose(struct bt_cpu *cpu, enum bt_loss loss)
+{
+	bt_stat_add(loss, 1);
+	cpu->cut = true;
+}
+
+static void stop_unit(struct bt_cpu *cpu)
+{
 	u64 old_head = cpu->topa.head;
 	enum bt_unit_end end;
 
+	if (!cpu->wanted && cpu->synced)
+		cpu->cut = true;
 	if (!cpu->on)
 		return;
 	end = bt_unit_stop(&cpu->topa);
 	cpu->on = false;
-	bt_stat_add(BT_STAT_TRACE_BYTES, cpu->topa.head - old_head);
-	bt_stat_add(BT_STAT_BUFFER_WRAPS, cpu->topa.head / size - old_head / size);
-	if (end != BT_UNIT_WHOLE)
-		bt_stat_add(end == BT_UNIT_FULL ? BT_LOSS_FULL_BUFFER : BT_LOSS_HARDWARE, 1);
-	if (end != BT_UNIT_WHOLE || !cpu->wanted)
-		cpu->cut = true;
+	count_output(cpu, old_head);
+	cpu->at_trace_stop = end == BT_UNIT_TRACE_STOP;
+	if (cpu->at_trace_stop)
+		lose(cpu, BT_LOSS_TRACE_STOP);
+	else if (end != BT_UNIT_WHOLE)
+		lose(cpu, end == BT_UNIT_FULL ? BT_LOSS_FULL_BUFFER : BT_LOSS_HARDWARE);
+}
+
+static void write_note(struct bt_cpu *cpu, enum bt_note note, u64 value)
+{
+	u8 packet[BT_NOTE_SIZE] = { BT_NOTE_OPCODE };
+	u64 payload = bt_note_payload(note, value);
+	u64 old_head = cpu->topa.head;
+
+	/* A decoder would skip what comes before the first sync point. */
+	if (!cpu->synced && !bt_topa_unread(&cpu->topa)) {
+		bt_pt_note(cpu->decoder, payload);
+		return;
+	}
+	put_unaligned_le64(payload, packet + sizeof(packet) - sizeof(payload));
+	if (!cpu->cut && !bt_topa_append(&cpu->topa, packet, sizeof(packet)))
+		lose(cpu, BT_LOSS_FULL_BUFFER);
+	count_output(cpu, old_head);
+}
+
+/* Each start repeats the notes that have a state, for a decoder that has lost its way. */
+static void write_notes(struct bt_cpu *cpu)
+{
+	if (bt_plan.program.user)
+		write_note(cpu, BT_NOTE_SPACE, cpu->space);
+	if (!bt_plan.decoder.role)
+		return;
+	cpu->muted = !gate_is_open();
+	write_note(cpu, BT_NOTE_MUTE, cpu->muted);
+	if (!cpu->context_known || !cpu->synced)
+		write_note(cpu, BT_NOTE_CONTEXT, bt_context_now());
+	cpu->context_known = true;
 }
 
 static void start_unit(struct bt_cpu *cpu)
 {
-	if (!cpu->wanted || cpu->cut)
+	if (!should_trace(cpu) || cpu->cut) {
+		cpu->context_known = false;
+		return;
+	}
+	write_notes(cpu);
+	if (cpu->cut)
 		return;
 	if (!cpu->synced)
 		cpu->may_skip = MAX_LEAD_IN;
-	cpu->on = bt_unit_start(&cpu->topa, !cpu->synced);
+	cpu->on = bt_unit_start(&cpu->topa, &bt_plan.program, !cpu->synced);
 	cpu->synced = cpu->on;
 	if (!cpu->on)
 		bt_stat_add(BT_LOSS_HARDWARE, 1);
@@ -228,7 +299,7 @@ void bt_cpu_slice(enum bt_pressure min_pressure)
 		counters = bt_pmi_halt_counters();
 	WRITE_ONCE(cpu->in_slice, true);
 	barrier();
-	WRITE_ONCE(cpu->resuming, cpu->on && cpu->wanted);
+	WRITE_ONCE(cpu->resuming, cpu->on && should_trace(cpu));
 	stop_unit(cpu);
 
 	if (bt_cpu_pressure(cpu) >= min_pressure) {
@@ -242,6 +313,37 @@ void bt_cpu_slice(enum bt_pressure min_pressure)
 	barrier();
 	WRITE_ONCE(cpu->in_slice, false);
 	bt_pmi_resume_counters(counters);
+}
+
+void bt_cpu_run_task(const struct task_struct *task, u16 space)
+{
+	struct bt_cpu *cpu = this_cpu_ptr(&bt_cpus);
+	bool followed = !bt_plan.by_task || bt_tasks_follows(task);
+
+	/* A kernel thread runs no user code, so any space will do. */
+	if (!followed || (task->flags & PF_KTHREAD))
+		space = cpu->space;
+	if (followed == cpu->followed && space == cpu->space)
+		return;
+	cpu->followed = followed;
+	cpu->space = space;
+	bt_cpu_slice(BT_PRESSURE_NEVER);
+}
+
+void bt_cpu_refresh(void)
+{
+	struct bt_cpu *cpu = this_cpu_ptr(&bt_cpus);
+	bool open = gate_is_open();
+
+	if (!cpu->active)
+		return;
+	if (cpu->in_slice) {
+		/* This NMI cannot be traced. */
+		bt_stat_add(BT_LOSS_NMI, open && cpu->followed && !cpu->resuming);
+		return;
+	}
+	if (bt_plan.decoder.role ? cpu->muted == open : cpu->on != should_trace(cpu))
+		bt_cpu_slice(BT_PRESSURE_NEVER);
 }
 
 void bt_cpu_next_region(void)
@@ -299,6 +401,8 @@ void bt_cpu_start(void)
 		return;
 	}
 	bt_pt_set_switch_ip(cpu->decoder, bt_code_switch_ip);
+	cpu->followed = !bt_plan.by_task || bt_tasks_follows(current);
+	cpu->at_trace_stop = false;
 	cpu->wanted = true;
 	WRITE_ONCE(cpu->active, true);
 	bt_pmi_unmask();

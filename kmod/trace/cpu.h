@@ -8,6 +8,7 @@
 #define BRTALLY_TRACE_CPU_H
 
 #include <linux/percpu.h>
+#include <linux/sched.h>
 
 #include "decode/pt.h"
 #include "hw/topa.h"
@@ -28,6 +29,7 @@ struct bt_cpu {
 	struct bt_topa topa;
 	void *decoder_memory;
 	struct bt_pt *decoder;
+	struct bt_pt_config decoder_config;
 
 	/*
 	 * Only the CPU itself writes the rest, with interrupts off. Its NMI
@@ -35,11 +37,16 @@ struct bt_cpu {
 	 */
 	bool active;		/* it may have trace or counts that were not handed in */
 	bool wanted;		/* it should be tracing */
+	bool followed;		/* the task that it runs is to be traced */
+	bool at_trace_stop;	/* it stays off until it is started again */
 	bool on;		/* we left TraceEn set */
 	bool in_slice;
 	bool resuming;		/* this slice stops tracing that is to go on */
 	bool cut;		/* the trace ends at the head; it restarts once that is read */
 	bool synced;		/* new trace continues what the decoder has seen */
+	bool muted;		/* the latest BT_NOTE_MUTE */
+	bool context_known;	/* the decoder will know the context in which tracing resumes */
+	u16 space;		/* of the task's user code */
 	u64 may_skip;		/* bytes that the decoder can pass over with no new loss */
 	struct bt_code_cursor code_cursor;
 	const char *error;	/* the decoder's latest complaint */
@@ -70,6 +77,9 @@ int bt_cpu_claim(unsigned int nr, size_t buffer_size);
 void bt_cpu_release(unsigned int nr);
 size_t bt_cpu_memory(unsigned int nr);
 
+/* Sets @nr's decoder up for bt_plan, unless it is already. The CPU must not be active. */
+void bt_cpu_prepare(unsigned int nr);
+
 /* Frees all buffers and decoders. No CPU may be claimed. */
 void bt_cpus_free(void);
 
@@ -92,6 +102,12 @@ void bt_cpu_deactivate(void);
 
 /* Runs a slice. It decodes only under pressure @min_pressure or more. */
 void bt_cpu_slice(enum bt_pressure min_pressure);
+
+/* @task runs next, with user code in @space. */
+void bt_cpu_run_task(const struct task_struct *task, u16 space);
+
+/* Starts or stops tracing, if the gate has moved. Safe in NMI context. */
+void bt_cpu_refresh(void);
 
 /* From NMI context: keeps output going on a CPU that cannot change regions by itself. */
 void bt_cpu_next_region(void);

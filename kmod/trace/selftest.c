@@ -5,6 +5,8 @@
 
 #include "counts.h"
 #include "cpu.h"
+#include "error_log.h"
+#include "scope/scope.h"
 #include "selftest.h"
 #include "session.h"
 #include "stats.h"
@@ -71,7 +73,7 @@ static unsigned int trace_known_work(struct bt_stats *stats, const struct bt_sta
 	unsigned int nr, cpus = 0, i;
 
 	cpus_read_lock();
-	for_each_online_cpu(nr)
+	for_each_cpu_and(nr, bt_session_cpus(), cpu_online_mask)
 		cpus += !smp_call_on_cpu(nr, known_work, NULL, false);
 	cpus_read_unlock();
 	bt_session_collect();
@@ -85,7 +87,7 @@ static unsigned int trace_known_work(struct bt_stats *stats, const struct bt_sta
 static void report(struct seq_file *m, const struct bt_stats *stats, unsigned int cpus)
 {
 	/* A region is at most an eighth of a buffer, and a full one raises a PMI. */
-	bool pmi_due = stats->of[BT_STAT_TRACE_BYTES] / cpus > bt_session_buffer_size() / 8;
+	bool pmi_due = stats->of[BT_STAT_TRACE_BYTES] / (cpus ?: 1) > bt_session_buffer_size() / 8;
 	bool pass = bt_is_exact(stats->of) && (stats->of[BT_STAT_PMIS] || !pmi_due);
 	const struct probe *probe;
 
@@ -109,10 +111,15 @@ int bt_selftest_run(struct seq_file *m)
 	unsigned int cpus;
 	int err;
 
+	if (was_enabled && bt_scope_is_narrow())
+		return bt_error(-EBUSY, "selftest: its loop is out of scope; write 0 to enable first");
+	if (!cpumask_intersects(bt_session_cpus(), cpu_online_mask))
+		return bt_error(-ENODEV, "selftest: none of the chosen CPUs is online");
 	for (probe = probes; probe < probes + ARRAY_SIZE(probes); probe++)
 		probe->counted = 0;
 	bt_stats_read(&before);
 	bt_counts_divert(count_probes, was_enabled);
+	bt_scope_bypass(!was_enabled);
 	err = bt_session_enable();
 	if (!err) {
 		cpus = trace_known_work(&during, &before);
@@ -122,6 +129,7 @@ int bt_selftest_run(struct seq_file *m)
 		bt_session_pause();
 		bt_stats_set(&before);
 	}
+	bt_scope_bypass(false);
 	bt_counts_divert(NULL, true);
 	return err;
 }

@@ -126,6 +126,31 @@ static void request_service(void)
 	irq_work_queue(&this_cpu_ptr(&services)->work);
 }
 
+/* Notes fill the ring without a PMI. */
+static void check_pressure(void)
+{
+	const struct bt_cpu *cpu = this_cpu_ptr(&bt_cpus);
+
+	if (cpu->cut || must_wait(cpu, BT_PRESSURE_HIGH))
+		request_service();
+}
+
+void bt_service_switch(const struct task_struct *prev, const struct task_struct *next)
+{
+	if (!this_cpu_read(bt_cpus.active))
+		return;
+	bt_cpu_run_task(next, 0);
+	check_pressure();
+}
+
+void bt_service_refresh(void)
+{
+	if (!this_cpu_read(bt_cpus.active))
+		return;
+	bt_cpu_refresh();
+	check_pressure();
+}
+
 static bool is_behind(int nr, void *ticket)
 {
 	return bt_cpu_is_behind(per_cpu_ptr(&bt_cpus, nr), *(u64 *)ticket);
@@ -210,6 +235,10 @@ static void start_here(void *unused)
 
 void bt_service_start(const struct cpumask *cpus)
 {
+	unsigned int nr;
+
+	for_each_cpu(nr, cpus)
+		bt_cpu_prepare(nr);
 	on_each_cpu_mask(cpus, start_here, NULL, true);
 }
 

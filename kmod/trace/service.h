@@ -9,6 +9,7 @@
 
 #include <linux/bits.h>
 #include <linux/cpumask.h>
+#include <linux/sched.h>
 
 /* Returns 0 or an errno. Must not be called under cpus_read_lock(). */
 int bt_service_init(void);
@@ -32,6 +33,12 @@ void bt_service_apply_options(void);
  * that it ran before the call. Needs interrupts on, and no lock.
  */
 void bt_service_drain(unsigned int flags);
+
+/* This CPU is about to switch tasks, if bt_tasks_watch() was called. Wakes nothing. */
+void bt_service_switch(const struct task_struct *prev, const struct task_struct *next);
+
+/* Makes this CPU follow the gate. Needs interrupts off; safe in NMI context. */
+void bt_service_refresh(void);
 
 /* A ToPA PMI on this CPU, already acknowledged. NMI context. */
 void bt_service_pmi(void);

@@ -7,6 +7,8 @@
 #include "counts.h"
 #include "cpu.h"
 #include "error_log.h"
+#include "scope/gate.h"
+#include "scope/scope.h"
 #include "service.h"
 #include "session.h"
 #include "stats.h"
@@ -18,13 +20,23 @@ static bool set_up;	/* the first enable has allocated and registered all that st
 static enum cpuhp_state hotplug_state;
 
 /* Writers also hold cpus_read_lock(), so hotplug callbacks may read these. */
-static bool enabled;
+static bool enabled, changing;
+static struct cpumask chosen_cpus;
 static enum { AWAKE, SLEEPING, REBOOTING } machine;
 static size_t buffer_size = SZ_4M;
 
 static bool is_running(void)
 {
-	return enabled && machine == AWAKE;
+	return enabled && !changing && machine == AWAKE;
+}
+
+/* Hotplug callbacks exclude the other callers, which hold bt_session_mutex. */
+static const struct cpumask *traced_among(const struct cpumask *cpus)
+{
+	static struct cpumask traced;
+
+	cpumask_and(&traced, cpus, &chosen_cpus);
+	return &traced;
 }
 
 static void start(const struct cpumask *cpus)
@@ -33,26 +45,40 @@ static void start(const struct cpumask *cpus)
 		return;
 	if (bt_hooks_missing())
 		bt_stat_add(BT_LOSS_TEXT, 1);
-	bt_service_start(cpus);
+	bt_service_start(traced_among(cpus));
 }
 
 static void stop(const struct cpumask *cpus)
 {
 	if (is_running())
-		bt_service_stop(cpus);
+		bt_service_stop(traced_among(cpus));
 }
 
-static void release_all(void)
+static int claim(const struct cpumask *cpus)
+{
+	unsigned int nr;
+
+	for_each_cpu_and(nr, cpus, cpu_online_mask) {
+		int err = bt_cpu_claim(nr, buffer_size);
+
+		if (err)
+			return err;
+	}
+	return 0;
+}
+
+static void release_all_but(const struct cpumask *cpus)
 {
 	unsigned int nr;
 
 	for_each_online_cpu(nr)
-		bt_cpu_release(nr);
+		if (!cpumask_test_cpu(nr, cpus))
+			bt_cpu_release(nr);
 }
 
 static int cpu_came_online(unsigned int nr)
 {
-	if (!enabled)
+	if (!enabled || !cpumask_test_cpu(nr, &chosen_cpus))
 		return 0;
 	/* A failure shows as a loss when the CPU is started; it must not keep it offline. */
 	bt_cpu_claim(nr, buffer_size);
@@ -63,6 +89,8 @@ static int cpu_came_online(unsigned int nr)
 
 static int cpu_going_offline(unsigned int nr)
 {
+	if (!cpumask_test_cpu(nr, &chosen_cpus))
+		return 0;
 	bt_stat_add(BT_STAT_HOTPLUGS, is_running());
 	stop(cpumask_of(nr));
 	bt_cpu_release(nr);
@@ -106,6 +134,7 @@ int __init bt_session_init(void)
 {
 	int err;
 
+	cpumask_copy(&chosen_cpus, cpu_possible_mask);
 	err = cpuhp_setup_state_nocalls(CPUHP_AP_ONLINE_DYN, KBUILD_MODNAME ":online",
 					cpu_came_online, cpu_going_offline);
 	if (err < 0)
@@ -167,7 +196,6 @@ static size_t cpus_memory(void)
 
 int bt_session_enable(void)
 {
-	unsigned int nr;
 	size_t memory;
 	int err;
 
@@ -178,33 +206,86 @@ int bt_session_enable(void)
 	if (err)
 		return err;
 	bt_hooks_attach();
+	bt_scope_begin();
+	bt_gate_reset();
 
 	cpus_read_lock();
 	memory = cpus_memory();
-	for_each_online_cpu(nr) {
-		err = bt_cpu_claim(nr, buffer_size);
-		if (err)
-			break;
-	}
-	if (!err)
-		err = start_or_undo();
+	err = claim(&chosen_cpus) ?: start_or_undo();
 	if (err) {
-		release_all();
+		release_all_but(cpu_none_mask);
 		if (cpus_memory() != memory)
 			bt_cpus_free();
 	}
 	cpus_read_unlock();
+	if (err)
+		bt_scope_end();
+	else
+		bt_gate_allow(true);
 	return err;
 }
 
 void bt_session_pause(void)
 {
 	lockdep_assert_held(&bt_session_mutex);
+	if (!enabled)
+		return;
+	bt_gate_allow(false);
 	cpus_read_lock();
 	stop(cpu_online_mask);
 	enabled = false;
-	release_all();
+	release_all_but(cpu_none_mask);
 	cpus_read_unlock();
+	bt_scope_end();
+}
+
+void bt_session_begin_change(void)
+{
+	struct bt_stats stats;
+
+	lockdep_assert_held(&bt_session_mutex);
+	cpus_read_lock();
+	stop(cpu_online_mask);
+	changing = true;
+	cpus_read_unlock();
+	if (enabled)
+		bt_scope_end();
+	bt_stats_read(&stats);
+	bt_stat_add(BT_STAT_SCOPE_CHANGES, !!stats.of[BT_STAT_TRACE_BYTES]);
+}
+
+void bt_session_end_change(void)
+{
+	if (enabled)
+		bt_scope_begin();
+	cpus_read_lock();
+	changing = false;
+	start(cpu_online_mask);
+	cpus_read_unlock();
+}
+
+int bt_session_set_cpus(const struct cpumask *cpus)
+{
+	static struct cpumask added;
+	int err = 0;
+
+	if (cpumask_equal(cpus, &chosen_cpus))
+		return 0;
+	bt_session_begin_change();
+	cpus_read_lock();
+	if (enabled && cpumask_andnot(&added, cpus, &chosen_cpus))
+		err = claim(&added);
+	if (!err)
+		cpumask_copy(&chosen_cpus, cpus);
+	release_all_but(&chosen_cpus);
+	cpus_read_unlock();
+	bt_session_end_change();
+	return err;
+}
+
+const struct cpumask *bt_session_cpus(void)
+{
+	return &chosen_cpus;
 }
 
 bool bt_session_enabled(void)
@@ -214,8 +295,14 @@ bool bt_session_enabled(void)
 
 const char *bt_session_status(void)
 {
-	if (is_running())
-		return "running";
+	unsigned int nr;
+
+	if (is_running()) {
+		for_each_cpu_and(nr, &chosen_cpus, cpu_online_mask)
+			if (READ_ONCE(per_cpu_ptr(&bt_cpus, nr)->at_trace_stop))
+				return "running (but a CPU has stopped in a TraceStop range)";
+		return bt_gate_is_open() ? "running" : "running (waiting for brtally_start)";
+	}
 	if (enabled)
 		return "paused (the machine is suspending or shutting down)";
 	return set_up ? "paused (enable is 0)" : "paused (never enabled)";
@@ -230,6 +317,7 @@ void bt_session_clear(void)
 	stop(cpu_online_mask);
 	bt_counts_clear();
 	bt_stats_set(&zero);
+	bt_gate_clear();
 	start(cpu_online_mask);
 	cpus_read_unlock();
 }
@@ -283,6 +371,7 @@ void bt_session_exit(void)
 {
 	mutex_lock(&bt_session_mutex);
 	bt_session_pause();
+	bt_scope_exit();
 	bt_hooks_detach();
 	mutex_unlock(&bt_session_mutex);
 

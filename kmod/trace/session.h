@@ -3,6 +3,7 @@
 #ifndef BRTALLY_TRACE_SESSION_H
 #define BRTALLY_TRACE_SESSION_H
 
+#include <linux/cpumask.h>
 #include <linux/mutex.h>
 #include <linux/types.h>
 
@@ -21,6 +22,17 @@ extern struct mutex bt_session_mutex;
 int bt_session_enable(void);
 void bt_session_pause(void);
 bool bt_session_enabled(void);
+
+/*
+ * Between these no CPU is active, so settings may change. The claim stays, and
+ * cpus_read_lock() is not held.
+ */
+void bt_session_begin_change(void);
+void bt_session_end_change(void);
+
+/* The CPUs to trace whenever they are online. */
+int bt_session_set_cpus(const struct cpumask *cpus);
+const struct cpumask *bt_session_cpus(void);
 
 /* One line: running or paused, and why. */
 const char *bt_session_status(void);

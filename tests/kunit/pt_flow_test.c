@@ -126,7 +126,8 @@ static void pt_leaves_a_filter_range(struct kunit *test)
 	pt_set_code(test, CALLER);
 	pt_check(test, "sync:0 pgd:10 pge:5 pgd:999", "call:0:10 jump:6:999");
 	pt_set_code(test, "74 7e 0f 05");
-	pt_check(test, "sync:0 pgd:80 pge:0 pgd pge:2 pgd", "taken:0:80 run:0:2*2 run:2:2");
+	pt_check(test, "sync:0 pgd:80 pge:0 pgd pge:2 pgd",
+		 "taken:0:80 taken_out:0:80 run:0:2*2 run:2:2");
 	pt_check(test, "sync:0 pgd:81", "bad_trace");
 }
 

@@ -11,6 +11,7 @@ static const struct {
 	const char *name;
 	u8 kind;
 } kinds[] = {
+	{ "taken_out", BT_TAKEN_OUT },
 	{ "taken", BT_TAKEN }, { "not_taken", BT_NOT_TAKEN }, { "jump", BT_JUMP },
 	{ "call", BT_CALL }, { "return", BT_RETURN }, { "far_return", BT_FAR_RETURN },
 	{ "far", BT_FAR }, { "thunk_call", BT_THUNK_CALL }, { "thunk_jump", BT_THUNK_JUMP },

@@ -1,0 +1,37 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/errno.h>
+#include <linux/string.h>
+
+#include "tracepoint.h"
+
+static void match_name(struct tracepoint *tracepoint, void *data)
+{
+	struct bt_probe *probe = data;
+
+	if (!strcmp(tracepoint->name, probe->name))
+		probe->attached = tracepoint;
+}
+
+int bt_probe_attach(struct bt_probe *probe)
+{
+	int err;
+
+	if (probe->attached)
+		return 0;
+	for_each_kernel_tracepoint(match_name, probe);
+	if (!probe->attached)
+		return -ENOENT;
+	err = tracepoint_probe_register(probe->attached, probe->function, NULL);
+	if (err)
+		probe->attached = NULL;
+	return err;
+}
+
+void bt_probe_detach(struct bt_probe *probe)
+{
+	if (!probe->attached)
+		return;
+	tracepoint_probe_unregister(probe->attached, probe->function, NULL);
+	tracepoint_synchronize_unregister();
+	probe->attached = NULL;
+}

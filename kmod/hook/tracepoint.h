@@ -1,0 +1,22 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Probes on the kernel's own tracepoints, most of which it does not export. */
+#ifndef BRTALLY_HOOK_TRACEPOINT_H
+#define BRTALLY_HOOK_TRACEPOINT_H
+
+#include <linux/tracepoint.h>
+
+struct bt_probe {
+	const char *name;
+	void *function;			/* its first argument is an unused pointer */
+	struct tracepoint *attached;
+};
+
+/* The caller serializes the calls on a probe. They sleep, and must not nest in cpus_read_lock(). */
+
+/* Does nothing to one that is attached. Returns 0, -ENOENT without that tracepoint, or -ENOMEM. */
+int bt_probe_attach(struct bt_probe *probe);
+
+/* Does nothing to one that is not attached. The function does not run after this. */
+void bt_probe_detach(struct bt_probe *probe);
+
+#endif
