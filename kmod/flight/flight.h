@@ -1,0 +1,50 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * The flight recorder, as its triggers and settings see it. In flight mode each CPU
+ * traces into a circular ring that nothing reads until something asks.
+ */
+#ifndef BRTALLY_FLIGHT_FLIGHT_H
+#define BRTALLY_FLIGHT_FLIGHT_H
+
+#include <linux/types.h>
+
+#include "fs/control.h"
+
+/* A longer text of a cause is cut. */
+#define BT_CAUSE_SIZE	128
+
+enum bt_severity {
+	BT_SURVIVABLE,	/* after the first, these are rate-limited */
+	BT_OOPS,	/* always gets a window */
+	BT_PANIC,	/* likewise, unless it ends this task's oops; tracing never goes on */
+};
+
+struct bt_cause {
+	const char *text;	/* one line, without addresses; it is copied */
+	enum bt_severity severity;
+	/*
+	 * Where the report's own code begins: an address in the first bytes of the
+	 * function that reports, or that of the instruction that trapped. This CPU's
+	 * history ends where it last got there. With 0, nothing is trimmed.
+	 */
+	u64 trim_at;
+};
+
+/*
+ * Stops all CPUs. In flight mode it keeps their rings as a window, prints the last
+ * lines of this CPU to the kernel log, and lets tracing go on. In count mode tracing
+ * stays off until `enable` is written. Does nothing while tracing is paused.
+ *
+ * Safe in any context, NMI included, on several CPUs at once, and inside itself. It
+ * calls printk(), but takes no other lock, allocates nothing and takes bounded time.
+ * Returns false if the trigger was skipped.
+ */
+bool bt_flight_trigger(const struct bt_cause *cause);
+
+/* Whether `mode` is flight. Safe in any context; it changes under bt_session_mutex. */
+bool bt_flight_mode(void);
+
+/* `mode` and `options/log_lines`, for bt_control_store(). */
+extern const struct bt_control bt_mode_control, bt_log_lines_control;
+
+#endif
