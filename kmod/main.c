@@ -9,6 +9,7 @@
 #include "hw/caps.h"
 #include "hw/unit.h"
 #include "scope/scope.h"
+#include "text/lookup.h"
 #include "trace/session.h"
 
 #if !defined(CONFIG_X86_64) || !defined(CONFIG_X86_LOCAL_APIC) || !defined(CONFIG_DEBUG_FS) || \
@@ -50,6 +51,7 @@ static void __exit brtally_exit(void)
 {
 	debugfs_remove(dir);
 	bt_session_exit();
+	bt_lookup_exit();
 }
 module_exit(brtally_exit);
 

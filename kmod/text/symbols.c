@@ -1,12 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/kallsyms.h>
-#include <linux/module.h>
 #include <linux/rbtree.h>
-#include <linux/rculist.h>
 #include <linux/sizes.h>
 #include <linux/string.h>
 #include <linux/vmalloc.h>
 
+#include "lookup.h"
 #include "stats.h"
 #include "symbols.h"
 
@@ -113,39 +112,14 @@ static u32 add_symbol(u64 start, u32 size, const char *name, const char *module)
 	return nr_symbols++;
 }
 
-/* ftrace lends kallsyms the names of freed init code, even once other code is there. */
-static bool is_in_a_module(u64 addr)
-{
-	const struct module *mod;
-	bool found = within_module(addr, THIS_MODULE);
-
-	/* The head of the list is not exported. It is the one entry in the kernel's own data. */
-	rcu_read_lock();
-	list_for_each_entry_rcu(mod, &THIS_MODULE->list, list)
-		found |= (unsigned long)&mod->list >= MODULES_VADDR && within_module(addr, mod);
-	rcu_read_unlock();
-	return found;
-}
-
-/* Parsing "name+0xoff/0xsize [module]" is the exported way to a function's range. */
 static u32 add_from_kallsyms(u64 addr)
 {
 	static char text[KSYM_SYMBOL_LEN];
-	unsigned long offset, size;
-	char *numbers, *module;
+	struct bt_ksym symbol;
 
-	sprint_symbol(text, addr);
-	numbers = strrchr(text, '+');
-	if (!numbers || sscanf(numbers, "+%lx/%lx", &offset, &size) != 2 || offset >= size)
+	if (!bt_lookup_address(addr, &symbol, text))
 		return BT_NO_SYMBOL;
-	*numbers++ = '\0';
-	module = strchrnul(numbers, '[');
-	if (*module) {
-		if (!is_in_a_module(addr))
-			return BT_NO_SYMBOL;
-		*strchrnul(++module, ']') = '\0';
-	}
-	return add_symbol(addr - offset, size, text, module);
+	return add_symbol(symbol.start, symbol.size, symbol.name, symbol.module);
 }
 
 static u32 symbol_at(u64 addr)

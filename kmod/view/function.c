@@ -13,20 +13,26 @@ static bool is_padding(const char *name)
 }
 
 /* Decoders mark the indirect-branch thunks too, by shape, as some have no name. */
-static bool is_thunk(const char *name)
+static bool is_thunk(const struct bt_function *function)
 {
-	return str_has_prefix(name, "__x86_indirect_") || strstr(name, "_return_thunk");
+	return !function->symbol->is_file && (str_has_prefix(function->name, "__x86_indirect_") ||
+					      strstr(function->name, "_return_thunk"));
 }
 
 /* The offset in its page is the same at each load, and tells static namesakes apart. */
+static u64 page_offset_of(const struct bt_symbol *symbol)
+{
+	return symbol->is_file ? 0 : symbol->start % SZ_4K;
+}
+
 static int compare_functions(const void *left, const void *right)
 {
 	const struct bt_function *a = *(struct bt_function *const *)left;
 	const struct bt_function *b = *(struct bt_function *const *)right;
 
 	return strcmp(a->name, b->name) ?: strcmp(a->module, b->module) ?:
-	       (int)(a->symbol->size - b->symbol->size) ?:
-	       (int)(a->symbol->start % SZ_4K - b->symbol->start % SZ_4K);
+	       bt_compare(a->symbol->size, b->symbol->size) ?:
+	       bt_compare(page_offset_of(a->symbol), page_offset_of(b->symbol));
 }
 
 static int rank_and_merge(struct bt_function *functions, u32 nr)
@@ -46,7 +52,7 @@ static int rank_and_merge(struct bt_function *functions, u32 nr)
 		function->rank = i;
 		if (i && !compare_functions(&order[i - 1], &order[i]))
 			function->shown_as = order[i - 1]->shown_as;
-		else if (!is_thunk(function->name) && strcmp(function->module, "brtally"))
+		else if (!is_thunk(function) && strcmp(function->module, "brtally"))
 			function->shown_as = function;
 	}
 	kvfree(order);
@@ -103,7 +109,9 @@ void bt_site_show(struct seq_file *m, const struct bt_function *function, u64 of
 {
 	if (*function->name) {
 		show_name(m, function->name);
-		seq_printf(m, "+0x%llx/0x%x", offset, function->symbol->size);
+		seq_printf(m, "+0x%llx", offset);
+		if (!function->symbol->is_file)
+			seq_printf(m, "/0x%x", function->symbol->size);
 		show_module(m, function);
 	} else if (offset) {
 		seq_printf(m, "0x%llx", offset);

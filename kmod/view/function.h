@@ -26,13 +26,18 @@ struct bt_function {
 	u64 loops;		/* of those, after a jump from within */
 };
 
+static inline int bt_compare(u64 a, u64 b)
+{
+	return (a > b) - (a < b);
+}
+
 /* Returns one for each symbol, for kvfree(); or NULL without memory. */
 struct bt_function *bt_functions_build(const struct bt_profile *profile);
 
 /* Prints "name [module]". */
 void bt_function_show(struct seq_file *m, const struct bt_function *function);
 
-/* Prints "name+0xoff/0xsize [module]", an address without a name, or "?" for none. */
+/* Prints "name+0xoff/0xsize [module]", "path+0xoff", an address without a name, or "?" for none. */
 void bt_site_show(struct seq_file *m, const struct bt_function *function, u64 offset);
 
 #endif

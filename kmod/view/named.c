@@ -15,7 +15,7 @@ struct bt_row {
 	const struct bt_function *function;	/* with @offset, the site */
 	u64 offset;
 	const struct bt_function *callee;
-	u64 callee_addr;			/* of one without a name */
+	u64 callee_offset;			/* in one that is no function */
 	u64 count[2];				/* the first columns */
 };
 
@@ -26,31 +26,28 @@ struct event {
 	struct bt_function *from, *to;
 };
 
-static int compare(u64 a, u64 b)
-{
-	return (a > b) - (a < b);
-}
-
 static int by_site(const void *left, const void *right)
 {
 	const struct bt_row *a = left, *b = right;
 
-	return compare(a->function->rank, b->function->rank) ?: compare(a->offset, b->offset) ?:
-	       (a->callee ? compare(a->callee->rank, b->callee->rank) : 0) ?:
-	       compare(a->callee_addr, b->callee_addr);
+	return bt_compare(a->function->rank, b->function->rank) ?:
+	       bt_compare(a->offset, b->offset) ?:
+	       (a->callee ? bt_compare(a->callee->rank, b->callee->rank) : 0) ?:
+	       bt_compare(a->callee_offset, b->callee_offset);
 }
 
 static int by_count(const void *left, const void *right)
 {
 	const struct bt_row *a = left, *b = right;
 
-	return compare(b->count[1], a->count[1]) ?: compare(b->count[0], a->count[0]) ?:
+	return bt_compare(b->count[1], a->count[1]) ?: bt_compare(b->count[0], a->count[0]) ?:
 	       by_site(a, b);
 }
 
-static bool is_unnamed(const struct bt_function *function)
+/* A file, or all code without a name: where its functions begin and end is not known. */
+static bool is_expanse(const struct bt_function *function)
 {
-	return !function->symbol->start;
+	return function->symbol->is_file || !function->symbol->start;
 }
 
 /* Whether execution entered a function by a call or a tail call. */
@@ -60,15 +57,17 @@ static bool is_arrival(const struct event *e)
 
 	if (e->record->kind & BT_INTO_THUNK)
 		return false;
+	if (e->to->symbol->is_file)
+		return e->kind == BT_CALL || e->kind == BT_THUNK_CALL;
 	switch (e->kind) {
 	case BT_CALL:
 	case BT_THUNK_CALL:
 		/* Calls within a function are tricks, such as filling the return stack. */
 		if (e->from == e->to)
 			return !offset;
-		return !offset || offset == ENDBR_SIZE || e->to->is_padding || is_unnamed(e->to);
+		return !offset || offset == ENDBR_SIZE || e->to->is_padding || is_expanse(e->to);
 	case BT_THUNK_JUMP:
-		return !offset || is_unnamed(e->to);
+		return !offset || is_expanse(e->to);
 	case BT_JUMP:
 	case BT_TAKEN:
 		return e->from != e->to && (!offset || e->to->is_padding);
@@ -101,7 +100,7 @@ static void add_to_calls(struct bt_view *view, const struct event *e)
 		return;
 	row = add_site(view, e);
 	row->callee = e->to->shown_as;
-	row->callee_addr = is_unnamed(e->to) ? e->record->to : 0;
+	row->callee_offset = is_expanse(e->to) ? e->record->to - e->to->symbol->start : 0;
 	row->count[0] = e->record->count;
 }
 
@@ -117,7 +116,7 @@ static void add_run(struct bt_view *view, const struct event *e)
 		u64 first = symbol->start - run->from, end = first + symbol->size;
 		u64 own = starts;
 
-		if (!is_unnamed(function) && end < BT_RUN_MAX)
+		if (!is_expanse(function) && end < BT_RUN_MAX)
 			own &= BIT_ULL(end) - 1;
 		if (function->shown_as) {
 			function->shown_as->instructions += hweight64(own) * run->count;
@@ -150,6 +149,8 @@ static void add_to_functions(struct bt_view *view, const struct event *e)
  */
 static u64 calls_of(const struct bt_function *function)
 {
+	if (function->symbol->is_file)
+		return function->arrivals;
 	return max(function->arrivals,
 		   function->first_runs - min(function->loops, function->first_runs));
 }
@@ -209,8 +210,8 @@ static void show_call(struct seq_file *m, const struct bt_row *row)
 	seq_printf(m, "%llu ", row->count[0]);
 	bt_site_show(m, row->function, row->offset);
 	seq_putc(m, ' ');
-	if (row->callee_addr)
-		bt_site_show(m, row->callee, row->callee_addr);
+	if (is_expanse(row->callee))
+		bt_site_show(m, row->callee, row->callee_offset);
 	else
 		bt_function_show(m, row->callee);
 }

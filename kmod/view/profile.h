@@ -17,6 +17,11 @@ struct bt_symbol {
 	u32 next;	/* the symbol that follows it, where execution falls into that */
 	u32 name;	/* these are offsets into the strings */
 	u32 module;	/* "" for the kernel itself */
+	/*
+	 * A mapped file of user code. @name is its path, @start is where its offset 0
+	 * would be, and @size is no length but tells apart files with one path.
+	 */
+	bool is_file;
 };
 
 /* The symbols of a record's ends. A run's are those of its first and last bytes. */

@@ -69,7 +69,7 @@ static void edge(struct kunit *test, u8 kind, u32 from, u64 from_offset, u32 to,
 		 u64 count)
 {
 	struct bt_record record = {
-		code[from].start + from_offset, code[to].start + to_offset, count, kind
+		code[from].start + from_offset, code[to].start + to_offset, count, .kind = kind
 	};
 
 	add(test, record, from, to);
@@ -77,7 +77,7 @@ static void edge(struct kunit *test, u8 kind, u32 from, u64 from_offset, u32 to,
 
 static void run(struct kunit *test, u32 first, u64 offset, u32 last, u64 ends, u64 count)
 {
-	struct bt_record record = { code[first].start + offset, ends, count, BT_RUN };
+	struct bt_record record = { code[first].start + offset, ends, count, .kind = BT_RUN };
 
 	add(test, record, first, last);
 }
