@@ -9,6 +9,7 @@
 #include <linux/types.h>
 
 #include "fs/control.h"
+#include "history/window.h"
 
 /* A longer text of a cause is cut. */
 #define BT_CAUSE_SIZE	128
@@ -22,12 +23,11 @@ enum bt_severity {
 struct bt_cause {
 	const char *text;	/* one line, without addresses; it is copied */
 	enum bt_severity severity;
-	/*
-	 * Where the report's own code begins: an address in the first bytes of the
-	 * function that reports, or that of the instruction that trapped. This CPU's
-	 * history ends where it last got there. With 0, nothing is trimmed.
-	 */
-	u64 trim_at;
+	/* Where the history of this CPU ends, as in struct bt_window. */
+	enum bt_ending ending;
+	u64 end_ip;
+	/* Optional: whether a function only reports bugs. It is kept, and runs in any context. */
+	bool (*is_report)(const char *function);
 };
 
 /*
@@ -36,7 +36,8 @@ struct bt_cause {
  * stays off until `enable` is written. Does nothing while tracing is paused.
  *
  * Safe in any context, NMI included, on several CPUs at once, and inside itself. It
- * calls printk(), but takes no other lock, allocates nothing and takes bounded time.
+ * takes no lock, allocates nothing and takes bounded time. The lines reach the console
+ * with the next printk(), or when interrupts are on again.
  * Returns false if the trigger was skipped.
  */
 bool bt_flight_trigger(const struct bt_cause *cause);
