@@ -7,6 +7,7 @@
 #define BRTALLY_COMPAT_H
 
 #include <linux/cpufeature.h>
+#include <linux/fs.h>
 #include <linux/mmzone.h>
 #include <linux/module.h>
 #include <linux/range.h>
@@ -16,6 +17,15 @@
 #ifndef MAX_PAGE_ORDER
 #define MAX_PAGE_ORDER	(MAX_ORDER - 1)
 #endif
+
+static inline struct timespec64 bt_inode_mtime(const struct inode *inode)
+{
+#ifdef BT_HAVE_INODE_GET_MTIME
+	return inode_get_mtime(inode);
+#else
+	return inode->i_mtime;
+#endif
+}
 
 static inline bool bt_uses_fred(void)
 {

@@ -2,6 +2,7 @@
 #include <linux/errno.h>
 #include <linux/string.h>
 
+#include "error_log.h"
 #include "tracepoint.h"
 
 static void match_name(struct tracepoint *tracepoint, void *data)
@@ -34,4 +35,22 @@ void bt_probe_detach(struct bt_probe *probe)
 	tracepoint_probe_unregister(probe->attached, probe->function, NULL);
 	tracepoint_synchronize_unregister();
 	probe->attached = NULL;
+}
+
+int bt_probes_attach(struct bt_probe *probe, size_t nr, const char *file)
+{
+	for (; nr--; probe++) {
+		int err = bt_probe_attach(probe);
+
+		if (err)
+			return bt_error(err, "%s: cannot use the %s tracepoint: %pe", file,
+					probe->name, ERR_PTR(err));
+	}
+	return 0;
+}
+
+void bt_probes_detach(struct bt_probe *probe, size_t nr)
+{
+	while (nr--)
+		bt_probe_detach(probe++);
 }

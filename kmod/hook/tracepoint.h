@@ -19,4 +19,8 @@ int bt_probe_attach(struct bt_probe *probe);
 /* Does nothing to one that is not attached. The function does not run after this. */
 void bt_probe_detach(struct bt_probe *probe);
 
+/* The same for an array. The error log blames the setting @file for a failure. */
+int bt_probes_attach(struct bt_probe *probes, size_t nr, const char *file);
+void bt_probes_detach(struct bt_probe *probes, size_t nr);
+
 #endif

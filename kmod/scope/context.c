@@ -2,6 +2,7 @@
 #include <linux/bsearch.h>
 #include <linux/preempt.h>
 #include <linux/sort.h>
+#include <linux/string.h>
 #include <asm/desc.h>
 #include <asm/irq_vectors.h>
 #include <asm/trapnr.h>
@@ -10,33 +11,82 @@
 #include "context.h"
 #include "decode/pt_note.h"
 #include "error_log.h"
-#include "hook/function.h"
+#include "text/lookup.h"
 
-/* A call lands at most this far before the ftrace site: on an ENDBR, or in call-depth padding. */
-#define MAX_LEAD	15
+/* A call lands this far around a function's start: in call-depth padding, or after an ENDBR. */
+#define MAX_PADDING	15
+#define ENDBR_SIZE	4
 
-/* What an interrupted task does for itself before the interrupt returns. */
-static struct bt_hook task_work[] = {
-	{ "schedule", .needed = true },
-	{ "preempt_schedule_irq", .needed = IS_ENABLED(CONFIG_PREEMPTION) },
-	{ "arch_do_signal_or_restart", .needed = true },
-	{ "task_work_run", .needed = true },
-	{ "uprobe_notify_resume" },
-	{ "__rseq_handle_notify_resume" },
-	{ "mem_cgroup_handle_over_high" },
-	{ "__mem_cgroup_handle_over_high" },
+#define MAX_AREAS	128
+
+static const struct function {
+	const char *pattern;
+	enum bt_role role;
+} functions[] = {
+	/* What an interrupted task does for itself before the interrupt returns. */
+	{ "schedule", BT_ROLE_TASK_WORK },
+	{ "preempt_schedule_irq", BT_ROLE_TASK_WORK },
+	{ "arch_do_signal_or_restart", BT_ROLE_TASK_WORK },
+	{ "task_work_run", BT_ROLE_TASK_WORK },
+	{ "uprobe_notify_resume", BT_ROLE_TASK_WORK },
+	{ "__rseq_handle_notify_resume", BT_ROLE_TASK_WORK },
+	{ "mem_cgroup_handle_over_high", BT_ROLE_TASK_WORK },
+	{ "__mem_cgroup_handle_over_high", BT_ROLE_TASK_WORK },
+	/* What that work returns through. */
+	{ "sysvec_*", BT_ROLE_IRQ_EXIT },
+	{ "asm_sysvec_*", BT_ROLE_IRQ_EXIT },
+	{ "common_interrupt", BT_ROLE_IRQ_EXIT },
+	{ "asm_common_interrupt", BT_ROLE_IRQ_EXIT },
+	{ "spurious_interrupt", BT_ROLE_IRQ_EXIT },
+	{ "asm_spurious_interrupt", BT_ROLE_IRQ_EXIT },
 };
 
-static struct bt_hook_set task_work_set = BT_HOOK_SET(task_work);
-
+/* Both are in the order of addresses. */
 static u64 irq_entries[IDT_ENTRIES];
-static unsigned int nr_irq_entries;
+static struct area {
+	u64 first, last;
+	enum bt_role role;
+} areas[MAX_AREAS];
+static unsigned int nr_irq_entries, nr_areas;
 
 static int compare_addresses(const void *left, const void *right)
 {
 	u64 a = *(const u64 *)left, b = *(const u64 *)right;
 
 	return (a > b) - (a < b);
+}
+
+static int compare_to_area(const void *key, const void *item)
+{
+	const struct area *area = item;
+	u64 ip = *(const u64 *)key;
+
+	return (ip > area->last) - (ip < area->first);
+}
+
+static bool matches(const char *pattern, const char *name)
+{
+	size_t length = strcspn(pattern, "*");
+
+	return !strncmp(pattern, name, length) && (pattern[length] || !name[length]);
+}
+
+static int add_area(const struct bt_ksym *symbol, void *unused)
+{
+	const struct function *function;
+
+	for (function = functions; function < functions + ARRAY_SIZE(functions); function++) {
+		u64 start = symbol->start;
+
+		if (*function->pattern != *symbol->name || !matches(function->pattern, symbol->name))
+			continue;
+		if (nr_areas == MAX_AREAS)
+			return -E2BIG;
+		areas[nr_areas++] = function->role == BT_ROLE_TASK_WORK ?
+			(struct area){ start - MAX_PADDING, start + ENDBR_SIZE, function->role } :
+			(struct area){ start, start + symbol->size - 1, function->role };
+	}
+	return 0;
 }
 
 static void read_idt(void)
@@ -57,32 +107,30 @@ static void read_idt(void)
 
 int bt_context_prepare(void)
 {
-	const char *missing;
+	int err;
 
 	if (nr_irq_entries)
 		return 0;
 	if (bt_uses_fred())
 		return bt_error(-EOPNOTSUPP,
 				"contexts: under FRED, interrupts and faults share an entry; boot with fred=off");
-	bt_hook_set_attach(&task_work_set);
-	missing = bt_hook_set_missing(&task_work_set);
-	if (missing)
-		return bt_error(-ENOENT, "contexts: cannot find %s(); are kprobes enabled?",
-				missing);
+	nr_areas = 0;
+	err = bt_lookup_kernel(add_area, NULL);
+	if (err)
+		return bt_error(err, "contexts: cannot find the kernel's interrupt code: %pe",
+				ERR_PTR(err));
 	read_idt();
 	return 0;
 }
 
 enum bt_role bt_context_role(u64 ip)
 {
-	const struct bt_hook *function;
+	const struct area *area;
 
 	if (__inline_bsearch(&ip, irq_entries, nr_irq_entries, sizeof(ip), compare_addresses))
 		return BT_ROLE_IRQ_ENTRY;
-	for (function = task_work; function < task_work + ARRAY_SIZE(task_work); function++)
-		if (function->addr && function->addr - ip <= MAX_LEAD)
-			return BT_ROLE_TASK_WORK;
-	return BT_ROLE_NONE;
+	area = __inline_bsearch(&ip, areas, nr_areas, sizeof(*areas), compare_to_area);
+	return area ? area->role : BT_ROLE_NONE;
 }
 
 u64 bt_context_now(void)

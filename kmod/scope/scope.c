@@ -12,6 +12,8 @@
 #include "text/code.h"
 #include "trace/counts.h"
 #include "trace/session.h"
+#include "user/space.h"
+#include "user/watch.h"
 
 /* perf's default too: an MTC every 8 ticks of the crystal. */
 #define USUAL_MTC_PERIOD	3
@@ -47,6 +49,7 @@ void __init bt_scope_init(void)
 
 void bt_scope_exit(void)
 {
+	bt_user_exit();
 	bt_tasks_exit();
 	if (bt_scope.cr3.mm)
 		mmdrop(bt_scope.cr3.mm);
@@ -76,6 +79,11 @@ int bt_scope_set(const struct bt_scope *scope, const char *file)
 		return 0;
 	if (scope->contexts != BT_BOTH) {
 		err = bt_context_prepare();
+		if (err)
+			return err;
+	}
+	if (scope->privilege & ~bt_scope.privilege & BT_USER) {
+		err = bt_user_prepare();
 		if (err)
 			return err;
 	}
@@ -137,7 +145,8 @@ static void count(void *ctx, const struct bt_record *counted)
 	if (!(bt_plan.contexts & (record.kind & BT_IN_IRQ ? BT_IRQ : BT_TASK)))
 		return;
 	record.kind &= ~BT_IN_IRQ;
-	bt_counts_add(ctx, &record);
+	if (!record.space || bt_space_name_record(&record))
+		bt_counts_add(ctx, &record);
 }
 
 static u64 cr3_of(const struct bt_scope *scope)
@@ -171,10 +180,15 @@ void bt_scope_begin(void)
 	};
 	if (scope->contexts != BT_BOTH && bt_plan.program.kernel)
 		bt_plan.decoder.role = bt_context_role;
+	if (bt_plan.program.user) {
+		bt_plan.decoder.read_user_code = bt_space_read;
+		bt_user_begin();
+	}
 }
 
 void bt_scope_end(void)
 {
+	bt_user_end();
 }
 
 void bt_scope_show(struct seq_file *m)

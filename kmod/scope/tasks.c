@@ -65,25 +65,13 @@ static struct bt_probe probes[] = {
 
 int bt_tasks_watch(const char *file)
 {
-	struct bt_probe *probe;
-
-	for (probe = probes; probe < probes + ARRAY_SIZE(probes); probe++) {
-		int err = bt_probe_attach(probe);
-
-		if (err)
-			return bt_error(err, "%s: cannot use the %s tracepoint: %pe", file,
-					probe->name, ERR_PTR(err));
-	}
-	return 0;
+	return bt_probes_attach(probes, ARRAY_SIZE(probes), file);
 }
 
 void bt_tasks_exit(void)
 {
-	struct bt_probe *probe;
-
-	for (probe = probes; probe < probes + ARRAY_SIZE(probes); probe++)
-		bt_probe_detach(probe);
-	kvfree(selection_locked());
+	bt_probes_detach(probes, ARRAY_SIZE(probes));
+	kvfree(rcu_access_pointer(selection));
 }
 
 bool bt_tasks_are_chosen(void)

@@ -13,6 +13,7 @@
 #include "decode/tally.h"
 #include "stats.h"
 #include "text/symbols.h"
+#include "user/names.h"
 
 #define MIN_RECORDS	SZ_1K
 #define MAX_RECORDS	SZ_4M
@@ -130,6 +131,7 @@ size_t bt_counts_memory(void)
 
 void bt_counts_clear(void)
 {
+	bt_user_names_clear();
 	if (!tally.nr)
 		return;
 	raw_spin_lock(&names_lock);
@@ -216,7 +218,7 @@ static int copy_symbols(struct bt_profile *profile)
 		if (profile->symbols[i].next >= kept.nr_symbols)
 			profile->symbols[i].next = BT_NO_SYMBOL;
 	}
-	return 0;
+	return bt_user_names_add_to(profile, strings_size);
 }
 
 int bt_counts_snapshot(struct bt_profile *profile, bool named)

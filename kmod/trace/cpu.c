@@ -17,6 +17,7 @@
 #include "scope/tasks.h"
 #include "stats.h"
 #include "text/code.h"
+#include "user/space.h"
 #include "view/verdict.h"
 
 /* Some 30 us of decoding. */
@@ -315,14 +316,15 @@ void bt_cpu_slice(enum bt_pressure min_pressure)
 	bt_pmi_resume_counters(counters);
 }
 
-void bt_cpu_run_task(const struct task_struct *task, u16 space)
+void bt_cpu_run_task(const struct task_struct *task)
 {
 	struct bt_cpu *cpu = this_cpu_ptr(&bt_cpus);
 	bool followed = !bt_plan.by_task || bt_tasks_follows(task);
+	u16 space = cpu->space;
 
-	/* A kernel thread runs no user code, so any space will do. */
-	if (!followed || (task->flags & PF_KTHREAD))
-		space = cpu->space;
+	/* For a task that runs no user code, any space will do. */
+	if (bt_plan.program.user && followed && task->mm)
+		space = bt_space_number(task->mm);
 	if (followed == cpu->followed && space == cpu->space)
 		return;
 	cpu->followed = followed;
@@ -402,6 +404,7 @@ void bt_cpu_start(void)
 	}
 	bt_pt_set_switch_ip(cpu->decoder, bt_code_switch_ip);
 	cpu->followed = !bt_plan.by_task || bt_tasks_follows(current);
+	cpu->space = bt_space_number(current->mm);
 	cpu->at_trace_stop = false;
 	cpu->wanted = true;
 	WRITE_ONCE(cpu->active, true);

@@ -103,8 +103,8 @@ void bt_cpu_deactivate(void);
 /* Runs a slice. It decodes only under pressure @min_pressure or more. */
 void bt_cpu_slice(enum bt_pressure min_pressure);
 
-/* @task runs next, with user code in @space. */
-void bt_cpu_run_task(const struct task_struct *task, u16 space);
+/* @task runs next, or has new user code. */
+void bt_cpu_run_task(const struct task_struct *task);
 
 /* Starts or stops tracing, if the gate has moved. Safe in NMI context. */
 void bt_cpu_refresh(void);

@@ -139,8 +139,14 @@ void bt_service_switch(const struct task_struct *prev, const struct task_struct 
 {
 	if (!this_cpu_read(bt_cpus.active))
 		return;
-	bt_cpu_run_task(next, 0);
+	bt_cpu_run_task(next);
 	check_pressure();
+}
+
+void bt_service_exec(void)
+{
+	if (this_cpu_read(bt_cpus.active))
+		bt_cpu_run_task(current);
 }
 
 void bt_service_refresh(void)

@@ -37,6 +37,9 @@ void bt_service_drain(unsigned int flags);
 /* This CPU is about to switch tasks, if bt_tasks_watch() was called. Wakes nothing. */
 void bt_service_switch(const struct task_struct *prev, const struct task_struct *next);
 
+/* The current task has a new space. Needs interrupts off. */
+void bt_service_exec(void);
+
 /* Makes this CPU follow the gate. Needs interrupts off; safe in NMI context. */
 void bt_service_refresh(void);
 

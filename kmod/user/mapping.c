@@ -1,0 +1,120 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/file.h>
+#include <linux/highmem.h>
+#include <linux/jhash.h>
+#include <linux/pagemap.h>
+#include <linux/slab.h>
+#include <asm/vdso.h>
+
+#include "compat/compat.h"
+#include "mapping.h"
+
+#define GFP_MAPPING	(GFP_ATOMIC | __GFP_NOWARN)
+
+static bool is_vdso(const struct vm_area_struct *vma)
+{
+	const mm_context_t *context = &vma->vm_mm->context;
+
+	return !vma->vm_file && context->vdso_image &&
+	       vma->vm_start == (__force unsigned long)context->vdso && vma->vm_private_data;
+}
+
+static bool shows_page_cache(const struct vm_area_struct *vma)
+{
+	return vma->vm_file && S_ISREG(file_inode(vma->vm_file)->i_mode) &&
+	       !(vma->vm_flags & (VM_HUGETLB | VM_IO | VM_PFNMAP));
+}
+
+static const char *copy_path(struct file *file)
+{
+	char *buf = kmalloc(PATH_MAX, GFP_MAPPING), *path;
+
+	if (!buf)
+		return NULL;
+	path = file_path(file, buf, PATH_MAX);
+	path = kstrdup(IS_ERR(path) ? "?" : path, GFP_MAPPING);
+	kfree(buf);
+	return path;
+}
+
+struct bt_mapping *bt_mapping_create(struct vm_area_struct *vma, u64 start)
+{
+	struct bt_mapping *mapping;
+
+	/* A private mapping gets an anon_vma when a page of it is first written. */
+	if (vma->anon_vma || !(is_vdso(vma) || shows_page_cache(vma)))
+		return NULL;
+	mapping = kzalloc(sizeof(*mapping), GFP_MAPPING);
+	if (!mapping)
+		return NULL;
+	mapping->base = start - (vma->vm_pgoff << PAGE_SHIFT);
+	if (vma->vm_file) {
+		const struct inode *inode = file_inode(vma->vm_file);
+
+		mapping->file = get_file(vma->vm_file);
+		mapping->mtime = bt_inode_mtime(inode);
+		mapping->name.path = copy_path(mapping->file);
+		mapping->name.identity = jhash_3words(inode->i_sb->s_dev, inode->i_ino,
+						      mapping->mtime.tv_nsec, mapping->mtime.tv_sec);
+	} else {
+		mapping->vdso = vma->vm_mm->context.vdso_image;
+		mapping->name.path = kstrdup("[vdso]", GFP_MAPPING);
+		mapping->name.identity = jhash(&mapping->vdso, sizeof(mapping->vdso), 0);
+	}
+	if (mapping->name.path)
+		return mapping;
+	bt_mapping_free(mapping);
+	return NULL;
+}
+
+void bt_mapping_free(struct bt_mapping *mapping)
+{
+	if (!mapping)
+		return;
+	if (mapping->file)
+		fput(mapping->file);
+	kfree(mapping->name.path);
+	kfree(mapping);
+}
+
+bool bt_mapping_equal(const struct bt_mapping *a, const struct bt_mapping *b)
+{
+	return a->base == b->base && a->vdso == b->vdso &&
+	       (a->vdso || a->file->f_mapping == b->file->f_mapping) &&
+	       timespec64_equal(&a->mtime, &b->mtime);
+}
+
+bool bt_mapping_is_intact(const struct bt_mapping *mapping)
+{
+	const struct file *file = mapping->file;
+	struct timespec64 mtime;
+
+	if (!file)
+		return true;
+	/* The time is too coarse to show every write, and misses those through memory. */
+	mtime = bt_inode_mtime(file_inode(file));
+	return timespec64_equal(&mtime, &mapping->mtime) && !(file->f_mode & FMODE_WRITE) &&
+	       !inode_is_open_for_write(file_inode(file)) && !mapping_writably_mapped(file->f_mapping);
+}
+
+bool bt_mapping_read(const struct bt_mapping *mapping, u64 addr, u8 *buf, size_t size)
+{
+	u64 offset = addr - mapping->base;
+	struct page *page;
+	bool valid;
+
+	if (mapping->vdso) {
+		valid = offset < mapping->vdso->size;
+		if (valid)
+			memcpy(buf, mapping->vdso->data + offset, size);
+		return valid;
+	}
+	page = find_get_page(mapping->file->f_mapping, offset >> PAGE_SHIFT);
+	if (!page)
+		return false;
+	valid = PageUptodate(page) && !PageHWPoison(page);
+	if (valid)
+		memcpy_from_page(buf, page, offset_in_page(offset), size);
+	put_page(page);
+	return valid && bt_mapping_is_intact(mapping);
+}

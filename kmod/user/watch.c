@@ -1,0 +1,191 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/binfmts.h>
+#include <linux/mm.h>
+#include <linux/sched/mm.h>
+#include <linux/sched/signal.h>
+#include <linux/xarray.h>
+
+#include "error_log.h"
+#include "hook/function.h"
+#include "hook/tracepoint.h"
+#include "names.h"
+#include "scope/tasks.h"
+#include "space.h"
+#include "trace/service.h"
+#include "watch.h"
+
+/* Handlers look at this under RCU, so that bt_user_end() can wait for them. */
+static bool watching;
+
+static bool enter(void)
+{
+	rcu_read_lock();
+	if (READ_ONCE(watching))
+		return true;
+	rcu_read_unlock();
+	return false;
+}
+
+static void leave(void)
+{
+	rcu_read_unlock();
+}
+
+/* perf_event_mmap(vma): after mmap() and mprotect(), before any page of it can fault in. */
+static void on_mmap(struct pt_regs *regs)
+{
+	struct vm_area_struct *vma = (void *)bt_hook_arg(regs, 0);
+
+	if (!enter())
+		return;
+	bt_space_map(vma, vma->vm_start, vma->vm_start, vma->vm_end - vma->vm_start);
+	leave();
+}
+
+/* copy_vma(&vma, addr, len, pgoff): mremap() moves a mapping. */
+static void on_mremap(struct pt_regs *regs)
+{
+	struct vm_area_struct *vma = *(struct vm_area_struct **)bt_hook_arg(regs, 0);
+	u64 from = vma->vm_start + ((bt_hook_arg(regs, 3) - vma->vm_pgoff) << PAGE_SHIFT);
+
+	if (!enter())
+		return;
+	bt_space_map(vma, from, bt_hook_arg(regs, 1), bt_hook_arg(regs, 2));
+	leave();
+}
+
+/* __anon_vma_prepare(vma): before its first private page, also for a debugger or a uprobe. */
+static void on_first_write(struct pt_regs *regs)
+{
+	if (!enter())
+		return;
+	bt_space_will_write((void *)bt_hook_arg(regs, 0));
+	leave();
+}
+
+/* exit_mmap(mm): at exit or exec. */
+static void on_exit(struct pt_regs *regs)
+{
+	if (!enter())
+		return;
+	bt_space_destroy((void *)bt_hook_arg(regs, 0));
+	leave();
+}
+
+/* No task has run user code in @mm yet, so hardly anything else can hold its lock. */
+static void adopt_new(struct mm_struct *mm)
+{
+	if (!enter())
+		return;
+	if (bt_tasks_follows(current) && mmap_read_trylock(mm)) {
+		bt_space_create(mm);
+		mmap_read_unlock(mm);
+	}
+	leave();
+}
+
+static void on_fork(void *unused, struct task_struct *parent, struct task_struct *child)
+{
+	if (child->mm && child->mm != parent->mm)
+		adopt_new(child->mm);
+}
+
+static void on_exec(void *unused, struct task_struct *task, pid_t old_pid,
+		    struct linux_binprm *bprm)
+{
+	adopt_new(task->mm);
+	local_irq_disable();
+	bt_service_exec();
+	local_irq_enable();
+}
+
+static struct bt_hook hooks[] = {
+	{ "perf_event_mmap", on_mmap, true },
+	{ "copy_vma", on_mremap, true },
+	{ "__anon_vma_prepare", on_first_write, true },
+	{ "exit_mmap", on_exit, true },
+};
+
+static struct bt_hook_set hook_set = BT_HOOK_SET(hooks);
+
+static struct bt_probe probes[] = {
+	{ "sched_process_fork", on_fork },
+	{ "sched_process_exec", on_exec },
+};
+
+int bt_user_prepare(void)
+{
+	const char *missing;
+	int err;
+
+	if (bt_user_names_init())
+		return bt_error(-ENOMEM, "privilege: no memory for the names of user code");
+	err = bt_tasks_watch("privilege") ?:
+	      bt_probes_attach(probes, ARRAY_SIZE(probes), "privilege");
+	if (err)
+		return err;
+	bt_hook_set_attach(&hook_set);
+	missing = bt_hook_set_missing(&hook_set);
+	if (missing)
+		return bt_error(-ENOENT, "privilege: cannot watch %s(); are ftrace and kprobes enabled?",
+				missing);
+	return 0;
+}
+
+void bt_user_exit(void)
+{
+	bt_hook_set_detach(&hook_set);
+	bt_probes_detach(probes, ARRAY_SIZE(probes));
+	bt_user_names_exit();
+}
+
+/* Puts each followed process's mm in @mms, with a user. One that is left out is unreadable. */
+static void collect(struct xarray *mms)
+{
+	struct task_struct *process, *thread;
+
+	rcu_read_lock();
+	for_each_process_thread(process, thread) {
+		struct mm_struct *mm;
+
+		/* A thread may have outlived its leader. */
+		task_lock(thread);
+		mm = thread->flags & PF_KTHREAD ? NULL : thread->mm;
+		if (mm && bt_tasks_follows(thread) &&
+		    !xa_insert(mms, (unsigned long)mm / sizeof(*mm), mm, GFP_ATOMIC))
+			mmget(mm);
+		task_unlock(thread);
+	}
+	rcu_read_unlock();
+}
+
+void bt_user_begin(void)
+{
+	struct mm_struct *mm;
+	unsigned long index;
+	struct xarray mms;
+
+	/* A child whose fork has missed this is in the list of tasks by now. */
+	smp_store_mb(watching, true);
+	xa_init(&mms);
+	collect(&mms);
+	xa_for_each(&mms, index, mm) {
+		/* For writing, since page faults can make a mapping private. */
+		if (!mmap_write_lock_killable(mm)) {
+			bt_space_create(mm);
+			mmap_write_unlock(mm);
+		}
+		mmput(mm);
+		cond_resched();
+	}
+	xa_destroy(&mms);
+}
+
+void bt_user_end(void)
+{
+	if (!watching)
+		return;
+	WRITE_ONCE(watching, false);
+	synchronize_rcu_expedited();
+	bt_spaces_destroy();
+}

@@ -1,0 +1,84 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=sh
+# User code, and the CR3 filter.
+. tests/guest/lib.sh
+
+# Usage: trace COMMAND, in a shell that is the only one in pid
+trace() {
+	sh -c "echo \$\$ >$bt/pid; echo >$bt/clear; ptemu clear; echo 1 >$bt/enable; $1; true"
+	end
+	cp $bt/branches "$tmp"
+}
+
+# Usage: loops FILE TAKEN NOT_TAKEN
+loops() {
+	[ "$(sed -n "s|^\([0-9]* [0-9]*\) /work/$1+0x[0-9a-f]*\$|\1|p" "$tmp/branches" |
+		grep -cx "$2 $3")" = 1 ] && return
+	grep -F "$1" "$tmp/branches"
+	return 1
+}
+
+for privilege in user both; do
+	echo $privilege >$bt/privilege
+	trace './driver exec driver loop-100 loop-203 loop-100 loop-32bit'
+	check "$privilege: a dynamic program that forks and execs equals the emulator's count" is_exact
+	check "$privilege: of two programs at one address, one has its own count" loops loop-100 198 2
+	check "$privilege: and so has the other" loops loop-203 202 1
+	check "$privilege: a 32-bit program has its count" loops loop-32bit 76 1
+done
+check "the vDSO is named" grep -qE ' \[vdso\]\+0x[0-9a-f]+$' "$tmp/branches"
+check "calls name both ends by file" \
+	grep -qE '^2 /work/loop-100\+0x[0-9a-f]+ /work/loop-100\+0x[0-9a-f]+$' $bt/calls
+check "both has kernel code too" grep -q ' do_syscall_64$' $bt/functions
+
+echo user >$bt/privilege
+trace "./driver dlopen ./loop-100.so ./loop-203.so ./loop-100.so >$tmp/addresses"
+check "user has no kernel code" [ "$(grep -c '/0x' "$tmp/branches")" = 0 ]
+check "plugins had one address in turn" [ "$(sort -u "$tmp/addresses" | wc -l)" = 1 ]
+check "dlopen and dlclose are exact" is_exact
+check "one plugin has its own count" loops loop-100.so 198 2
+check "and so has the other" loops loop-203.so 202 1
+
+trace './driver mremap code'
+check "moved code is exact" is_exact
+check "and sums under its file" loops code 98 2
+
+for how in anonymous mprotect poke write; do
+	trace "./driver $how code"
+	check "$how: rewritten code is a counted gap" verdict_is 'no \(unreadable code'
+	check "$how: and no edge is invented" edges_are_lower_bounds
+done
+
+mkdir "$tmp/disk"
+mount -t tmpfs none "$tmp/disk"
+cp loop-100 "$tmp/disk/odd name"
+trace "'$tmp/disk/odd name'; umount $tmp/disk"
+check "a program that has ended does not hold its file system" rmdir "$tmp/disk"
+check "its name stays one word" grep -q '^99 1 [^ ]*/odd\\040name+0x' "$tmp/branches"
+
+echo all >$bt/pid
+begin
+./loop-100 | ./loop-203 | ./loop-100
+end
+check "without pid, all user code is traced" is_exact
+
+sh -c "while [ ! -e $tmp/go ]; do :; done" &
+for privilege in user kernel; do
+	echo $privilege >$bt/privilege
+	echo $! >$bt/options/cr3_filter
+	begin
+	read_zeroes 10
+	./loop-100
+	usleep 50000
+	end
+	check "$privilege: the CR3 filter equals the emulator's count" is_exact
+	check "$privilege: and leaves other processes out" \
+		[ "$(grep -cE 'loop-100|read_zero' $bt/branches)" = 0 ]
+done
+: >"$tmp/go"
+wait
+check "the CR3 filter refuses a PID that is not there" \
+	refused options/cr3_filter 4000000 'No such process' 'no process'
+check "no write to an MSR faulted" [ "$(theirs gps)$(theirs errors)" = 00 ]
+rmmod brtally
+[ ! -e /sys/kernel/debug/kmemleak ] || check "nothing leaked" no_leaks

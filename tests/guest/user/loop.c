@@ -1,0 +1,26 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * A loop of TURNS turns. It is built as plugins and as programs without a C
+ * library, so that different code has the same address.
+ */
+
+#define __visible	__attribute__((visibility("default")))
+
+__visible int loop(void);
+__visible void begin(void);
+
+int loop(void)
+{
+	int turns;
+
+	for (turns = 0; turns < TURNS; turns++)
+		asm volatile(".fill %c0, 1, 0x90" : : "i" (TURNS % 16));
+	return turns;
+}
+
+void begin(void)
+{
+	loop();
+	/* exit(0), which both kinds of program can make this way. */
+	asm volatile("int $0x80" : : "a" (1), "b" (0));
+}
