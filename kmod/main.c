@@ -22,6 +22,7 @@ static struct dentry *dir;
 
 static int __init brtally_init(void)
 {
+	struct dentry *options;
 	int err;
 
 	if (security_locked_down(LOCKDOWN_DEBUGFS)) {
@@ -41,7 +42,9 @@ static int __init brtally_init(void)
 	}
 	bt_fs_add_controls(dir);
 	bt_fs_add_scope(dir);
-	bt_fs_add_options(debugfs_create_dir("options", dir));
+	options = debugfs_create_dir("options", dir);
+	bt_fs_add_options(options);
+	bt_fs_add_filter(dir, options);
 	bt_fs_add_views(dir);
 	return 0;
 }

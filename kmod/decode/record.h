@@ -51,6 +51,10 @@ enum bt_kind {
 #define BT_IN_THUNK	0x20	/* an edge or run inside one */
 #define BT_IN_IRQ	0x40	/* part of serving an interrupt, if the decoder tells contexts apart */
 
+/* No decoder sets these: they mark what crosses the border of the user's filter. */
+#define BT_FROM_OUTSIDE	0x100	/* kept only to name a caller */
+#define BT_TO_OUTSIDE	0x200
+
 struct bt_record {
 	u64 from;
 	u64 to;

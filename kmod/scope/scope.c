@@ -5,6 +5,7 @@
 
 #include "context.h"
 #include "error_log.h"
+#include "filter.h"
 #include "gate.h"
 #include "hw/caps.h"
 #include "scope.h"
@@ -17,6 +18,9 @@
 
 /* perf's default too: an MTC every 8 ticks of the crystal. */
 #define USUAL_MTC_PERIOD	3
+
+/* Of a list of code, in the comment that tells the scope. */
+#define MAX_WORDS_SHOWN		32
 
 const char *const bt_context_names[] = {
 	[BT_TASK] = "task", [BT_IRQ] = "irq", [BT_BOTH] = "task irq",
@@ -45,12 +49,14 @@ void __init bt_scope_init(void)
 	bt_scope.packets.mtc_period = nearest_period(BT_CAP_MTC_PERIODS, USUAL_MTC_PERIOD);
 	bt_scope.packets.cyc_threshold = nearest_period(BT_CAP_CYCLE_THRESHOLDS, 0);
 	bt_scope.packets.psb_period = nearest_period(BT_CAP_PSB_PERIODS, 0);
+	bt_filter_init();
 }
 
 void bt_scope_exit(void)
 {
 	bt_user_exit();
 	bt_tasks_exit();
+	bt_filter_exit();
 	if (bt_scope.cr3.mm)
 		mmdrop(bt_scope.cr3.mm);
 }
@@ -130,12 +136,21 @@ int bt_scope_set_cr3(pid_t pid)
 bool bt_scope_is_narrow(void)
 {
 	return bt_scope.contexts != BT_BOTH || bt_scope.privilege == BT_USER || bt_scope.cr3.pid ||
-	       bt_tasks_are_chosen() || !bt_gate_is_open();
+	       bt_tasks_are_chosen() || !bt_gate_is_open() || bt_filter_is_set(BT_LIST_FILTER) ||
+	       bt_filter_is_set(BT_LIST_TRACE_STOP);
 }
 
 void bt_scope_bypass(bool bypass)
 {
 	bypassed = bypass;
+}
+
+static void keep(void *ctx, const struct bt_record *kept)
+{
+	struct bt_record record = *kept;
+
+	if (!record.space || bt_space_name_record(&record))
+		bt_counts_add(ctx, &record);
 }
 
 static void count(void *ctx, const struct bt_record *counted)
@@ -145,8 +160,10 @@ static void count(void *ctx, const struct bt_record *counted)
 	if (!(bt_plan.contexts & (record.kind & BT_IN_IRQ ? BT_IRQ : BT_TASK)))
 		return;
 	record.kind &= ~BT_IN_IRQ;
-	if (!record.space || bt_space_name_record(&record))
-		bt_counts_add(ctx, &record);
+	if (bt_plan.filtered)
+		bt_filter_apply(&record, keep, ctx);
+	else
+		keep(ctx, &record);
 }
 
 static u64 cr3_of(const struct bt_scope *scope)
@@ -180,6 +197,8 @@ void bt_scope_begin(void)
 	};
 	if (scope->contexts != BT_BOTH && bt_plan.program.kernel)
 		bt_plan.decoder.role = bt_context_role;
+	if (!bypassed)
+		bt_filter_plan(&bt_plan);
 	if (bt_plan.program.user) {
 		bt_plan.decoder.read_user_code = bt_space_read;
 		bt_user_begin();
@@ -201,11 +220,16 @@ void bt_scope_show(struct seq_file *m)
 		seq_puts(m, ", cpus all");
 	else
 		seq_printf(m, ", cpus %*pbl", cpumask_pr_args(cpus));
-	seq_puts(m, ", filter none");
+	seq_puts(m, ", filter ");
+	bt_filter_show(m, BT_LIST_FILTER, ' ', MAX_WORDS_SHOWN);
 	seq_printf(m, ", contexts %s, privilege %s", bt_context_names[bt_scope.contexts],
 		   bt_privilege_names[bt_scope.privilege]);
 	if (bt_scope.cr3.pid)
 		seq_printf(m, ", cr3_filter %d", bt_scope.cr3.pid);
+	if (bt_filter_is_set(BT_LIST_TRACE_STOP)) {
+		seq_puts(m, ", trace_stop ");
+		bt_filter_show(m, BT_LIST_TRACE_STOP, ' ', MAX_WORDS_SHOWN);
+	}
 	if (bt_gate_was_used())
 		seq_puts(m, ", gated");
 	seq_putc(m, '\n');

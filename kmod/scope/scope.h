@@ -35,7 +35,7 @@ struct bt_plan {
 	struct bt_pt_config decoder;	/* but for the errata */
 	u8 contexts;
 	bool by_task;		/* only some tasks are traced */
-	bool filtered;
+	bool filtered;		/* only some code is counted */
 	bool gated;		/* brtally_stop() has an effect */
 };
 

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/ctype.h>
+#include <linux/glob.h>
+#include <linux/kprobes.h>
 #include <linux/mm.h>
 #include <linux/mutex.h>
 #include <linux/rculist.h>
@@ -39,6 +41,27 @@ static const struct module *module_after(const struct module *mod)
 	if ((unsigned long)next < MODULES_VADDR)
 		next = rcu_dereference(list_next_rcu(next));
 	return next == &THIS_MODULE->list ? NULL : list_entry(next, struct module, list);
+}
+
+const struct module *bt_lookup_live_after(const struct module *mod)
+{
+	rcu_read_lock();
+	do
+		mod = module_after(mod);
+	while (mod && READ_ONCE(mod->state) != MODULE_STATE_LIVE);
+	rcu_read_unlock();
+	return mod;
+}
+
+bool bt_lookup_is_loaded(const char *glob)
+{
+	const struct module *mod = THIS_MODULE;
+
+	rcu_read_lock();
+	while (mod && !glob_match(glob, mod->name))
+		mod = module_after(mod);
+	rcu_read_unlock();
+	return mod;
 }
 
 /* ftrace lends kallsyms the names of freed init code, even once other code is there. */
@@ -114,6 +137,19 @@ static bool is_executable(u64 addr)
 	const pte_t *pte = lookup_address(addr, &level);
 
 	return pte && (pte_flags(*pte) & (_PAGE_PRESENT | _PAGE_NX)) == _PAGE_PRESENT;
+}
+
+/* A kprobe gets its address even where it is then refused. */
+bool bt_lookup_name(const char *name, struct bt_ksym *symbol, char text[KSYM_SYMBOL_LEN])
+{
+	struct kprobe finder = { .symbol_name = name, .flags = KPROBE_FLAG_DISABLED };
+	u64 addr;
+
+	if (!register_kprobe(&finder))
+		unregister_kprobe(&finder);
+	addr = (unsigned long)finder.addr;
+	return addr >= __START_KERNEL_map && is_executable(addr) &&
+	       bt_lookup_address(addr, symbol, text);
 }
 
 /* Another name can hide _etext, and under rodata=off data is executable: so both tests. */

@@ -16,6 +16,21 @@ struct bt_ksym {
 /* Whether a symbol holds @addr. Its names are kept in @text. Safe in any context. */
 bool bt_lookup_address(u64 addr, struct bt_ksym *symbol, char text[KSYM_SYMBOL_LEN]);
 
+/*
+ * The same for the code with that @name, which may be an alias of the name that
+ * @symbol gets. Sleeps, and waits for RCU.
+ */
+bool bt_lookup_name(const char *name, struct bt_ksym *symbol, char text[KSYM_SYMBOL_LEN]);
+
+/* Whether the name of some module matches @glob. */
+bool bt_lookup_is_loaded(const char *glob);
+
+/*
+ * The next live module, or NULL. A walk starts at THIS_MODULE, and must hold off
+ * MODULE_STATE_GOING in a notifier.
+ */
+const struct module *bt_lookup_live_after(const struct module *mod);
+
 /* It may sleep. The names last until it returns. Any result but 0 ends the walk. */
 typedef int bt_ksym_visitor_t(const struct bt_ksym *symbol, void *ctx);
 

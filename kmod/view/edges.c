@@ -18,7 +18,8 @@ size_t bt_edges_fold(struct bt_record *records, size_t nr)
 	size_t edges = 0, lines = 0, i;
 
 	for (i = 0; i < nr; i++)
-		if ((records[i].kind & BT_KIND_MASK) <= BT_LAST_EDGE && records[i].count)
+		if ((records[i].kind & BT_KIND_MASK) <= BT_LAST_EDGE && records[i].count &&
+		    !(records[i].kind & BT_FROM_OUTSIDE))
 			records[edges++] = records[i];
 	sort(records, edges, sizeof(*records), by_address, NULL);
 

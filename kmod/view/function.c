@@ -7,11 +7,6 @@
 
 #include "function.h"
 
-static bool is_padding(const char *name)
-{
-	return str_has_prefix(name, "__pfx_") || str_has_prefix(name, "__cfi_");
-}
-
 /* Decoders mark the indirect-branch thunks too, by shape, as some have no name. */
 static bool is_thunk(const struct bt_function *function)
 {
@@ -19,7 +14,7 @@ static bool is_thunk(const struct bt_function *function)
 					      strstr(function->name, "_return_thunk"));
 }
 
-/* The offset in its page is the same at each load, and tells static namesakes apart. */
+/* This is the same at each load, and tells static namesakes apart. */
 static u64 page_offset_of(const struct bt_symbol *symbol)
 {
 	return symbol->is_file ? 0 : symbol->start % SZ_4K;
@@ -72,14 +67,17 @@ struct bt_function *bt_functions_build(const struct bt_profile *profile)
 		function->symbol = &profile->symbols[i];
 		function->name = profile->strings + function->symbol->name;
 		function->module = profile->strings + function->symbol->module;
-		function->is_padding = function->symbol->next && is_padding(function->name);
+		function->is_padding = bt_padding_prefix(function->name);
+		/* A call out of a filter ends here, so the function itself may have no symbol. */
+		if (!function->symbol->next)
+			function->name += bt_padding_prefix(function->name);
 	}
 	if (rank_and_merge(functions, profile->nr_symbols)) {
 		kvfree(functions);
 		return NULL;
 	}
 	for (function = functions; function < functions + profile->nr_symbols; function++)
-		if (function->is_padding)
+		if (function->is_padding && function->symbol->next)
 			function->shown_as = functions[function->symbol->next].shown_as;
 	return functions;
 }

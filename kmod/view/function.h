@@ -4,6 +4,7 @@
 #define BRTALLY_VIEW_FUNCTION_H
 
 #include <linux/seq_file.h>
+#include <linux/string.h>
 
 #include "profile.h"
 
@@ -19,12 +20,19 @@ struct bt_function {
 	u32 rank;		/* in the order of names */
 	bool is_padding;
 
-	/* For the `functions` view to sum into. */
+	/* For the views to sum into. */
 	u64 instructions;
 	u64 arrivals;		/* calls and tail calls */
 	u64 first_runs;		/* runs of the first instruction */
 	u64 loops;		/* of those, after a jump from within */
+	u64 listed;		/* the calls that the `calls` view has a row for */
 };
+
+/* If @name is that of the padding before a function, the length of its prefix; else 0. */
+static inline size_t bt_padding_prefix(const char *name)
+{
+	return str_has_prefix(name, "__pfx_") ?: str_has_prefix(name, "__cfi_");
+}
 
 static inline int bt_compare(u64 a, u64 b)
 {

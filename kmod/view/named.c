@@ -88,20 +88,8 @@ static struct bt_row *add_site(struct bt_view *view, const struct event *e)
 static void add_to_branches(struct bt_view *view, const struct event *e)
 {
 	if ((e->kind == BT_TAKEN || e->kind == BT_NOT_TAKEN) && e->from->shown_as &&
-	    !e->from->is_padding)
+	    !e->from->is_padding && !(e->record->kind & BT_FROM_OUTSIDE))
 		add_site(view, e)->count[e->kind == BT_NOT_TAKEN] = e->record->count;
-}
-
-static void add_to_calls(struct bt_view *view, const struct event *e)
-{
-	struct bt_row *row;
-
-	if (!is_arrival(e) || !e->from->shown_as || !e->to->shown_as)
-		return;
-	row = add_site(view, e);
-	row->callee = e->to->shown_as;
-	row->callee_offset = is_expanse(e->to) ? e->record->to - e->to->symbol->start : 0;
-	row->count[0] = e->record->count;
 }
 
 /* Shares a run out among the symbols that it passes through. */
@@ -132,7 +120,7 @@ static void add_to_functions(struct bt_view *view, const struct event *e)
 {
 	if (bt_is_run(e->record)) {
 		add_run(view, e);
-	} else if (!e->to->shown_as) {
+	} else if (!e->to->shown_as || (e->record->kind & BT_TO_OUTSIDE)) {
 		return;
 	} else if (is_arrival(e)) {
 		e->to->shown_as->arrivals += e->record->count;
@@ -193,6 +181,66 @@ static void merge_sites(struct bt_view *view)
 	view->nr_rows = nr;
 }
 
+static void add_call(struct bt_view *view, const struct event *e, const struct bt_function *callee,
+		     u64 callee_offset, u64 count)
+{
+	struct bt_row *row = add_site(view, e);
+
+	row->callee = callee;
+	row->callee_offset = callee_offset;
+	row->count[0] = count;
+}
+
+/* A site's calls without a callee are those that entered a thunk, less those seen to leave it. */
+static void add_to_unknown_callees(struct bt_view *view, const struct event *e)
+{
+	const struct bt_record *record = e->record;
+
+	if (!e->from->shown_as || (record->kind & BT_FROM_OUTSIDE))
+		return;
+	if (record->kind & BT_INTO_THUNK)
+		add_call(view, e, &view->functions[BT_NO_SYMBOL], 0, record->count);
+	else if (e->kind == BT_THUNK_CALL || e->kind == BT_THUNK_JUMP)
+		add_call(view, e, &view->functions[BT_NO_SYMBOL], 0, -record->count);
+}
+
+static void add_to_calls(struct bt_view *view, const struct event *e)
+{
+	const struct bt_record *record = e->record;
+
+	if (view->filtered) {
+		add_to_functions(view, e);
+		add_to_unknown_callees(view, e);
+	}
+	if (!is_arrival(e) || !e->from->shown_as || !e->to->shown_as)
+		return;
+	add_call(view, e, e->to->shown_as,
+		 is_expanse(e->to) ? record->to - e->to->symbol->start : 0, record->count);
+	if (!(record->kind & BT_TO_OUTSIDE))
+		e->to->shown_as->listed += record->count;
+}
+
+static void list_calls(struct bt_view *view)
+{
+	size_t nr = 0, i;
+
+	for (i = 0; i < view->profile->nr_symbols; i++) {
+		const struct bt_function *function = &view->functions[i];
+
+		if (calls_of(function) > function->listed)
+			view->rows[view->nr_rows++] = (struct bt_row){
+				.function = &view->functions[BT_NO_SYMBOL],
+				.callee = function,
+				.count = { calls_of(function) - function->listed },
+			};
+	}
+	merge_sites(view);
+	for (i = 0; i < view->nr_rows; i++)
+		if ((s64)view->rows[i].count[0] > 0)
+			view->rows[nr++] = view->rows[i];
+	view->nr_rows = nr;
+}
+
 static void show_branch(struct seq_file *m, const struct bt_row *row)
 {
 	seq_printf(m, "%llu %llu ", row->count[0], row->count[1]);
@@ -230,21 +278,39 @@ static const struct view_type {
 		"CALLS INSTRUCTIONS NAME", add_to_functions, list_functions, true, show_function,
 	},
 	[BT_VIEW_CALLS] = {
-		"COUNT SITE CALLEE", add_to_calls, merge_sites, true, show_call,
+		"COUNT SITE CALLEE", add_to_calls, list_calls, true, show_call,
 	},
 };
 
+static bool is_filtered(const struct bt_profile *profile)
+{
+	u32 i;
+
+	for (i = 0; i < profile->nr_records; i++)
+		if (profile->records[i].kind & (BT_FROM_OUTSIDE | BT_TO_OUTSIDE))
+			return true;
+	return false;
+}
+
+static size_t max_rows(const struct bt_view *view)
+{
+	const struct bt_profile *profile = view->profile;
+
+	if (view->kind == BT_VIEW_CALLS && view->filtered)
+		return 2 * profile->nr_records + profile->nr_symbols;
+	return view->kind == BT_VIEW_FUNCTIONS ? profile->nr_symbols : profile->nr_records;
+}
+
 int bt_view_build(struct bt_view *view, enum bt_view_kind kind, const struct bt_profile *profile)
 {
-	size_t max_rows = kind == BT_VIEW_FUNCTIONS ? profile->nr_symbols : profile->nr_records;
 	const struct view_type *type = &types[kind];
 	u32 i;
 
-	*view = (struct bt_view){ .kind = kind, .profile = profile };
+	*view = (struct bt_view){ .kind = kind, .profile = profile, .filtered = is_filtered(profile) };
 	if (!profile->nr_records)
 		return 0;
 	view->functions = bt_functions_build(profile);
-	view->rows = kvcalloc(max_rows, sizeof(*view->rows), GFP_KERNEL);
+	view->rows = kvcalloc(max_rows(view), sizeof(*view->rows), GFP_KERNEL);
 	if (!view->functions || !view->rows) {
 		bt_view_free(view);
 		return -ENOMEM;

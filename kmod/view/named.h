@@ -22,6 +22,7 @@ struct bt_view {
 	struct bt_function *functions;	/* one for each symbol */
 	struct bt_row *rows;
 	size_t nr_rows;
+	bool filtered;			/* some records cross the border of a filter */
 };
 
 /* @profile must outlive @view. Returns 0 or -ENOMEM. */
