@@ -17,3 +17,11 @@ bare_guest() {
 		"$@" "$tmp/script"
 	check "the guest ran to its end, and its kernel did not complain" [ $? = 0 ]
 }
+
+# Usage: libipt_agrees NAME
+# NAME is a folder in $tmp that ptemu saved on one CPU.
+libipt_agrees() {
+	[ "$(wc -l <"$tmp/$1/cpu0/edges.txt")" -gt 50 ] &&
+		build/brtally-ipt "$tmp/$1/cpu0" >"$tmp/edges" &&
+		cmp "$tmp/edges" "$tmp/$1/cpu0/edges.txt"
+}

@@ -4,8 +4,10 @@
  *
  *   rtit rules                   checks the #GP rules and the output logic
  *   rtit trace CTL [START END]   traces some work, optionally with one address range
+ *   rtit work                    does that work once
  */
 #define _GNU_SOURCE
+#include <cpuid.h>
 #include <err.h>
 #include <fcntl.h>
 #include <sched.h>
@@ -16,6 +18,7 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
+#include <x86intrin.h>
 
 #define BIT(n)		(1UL << (n))
 #define PAGE		4096UL
@@ -121,7 +124,11 @@ static void check_faults(void)
 		unsigned long value;
 	} faults[] = {
 		{ "#GP: a reserved bit of CTL", CTL, BIT(18) },
-		{ "#GP: a feature that CPUID does not list", CTL, BIT(9) },
+		{ "#GP: PTWEn, which CPUID does not list", CTL, BIT(12) },
+		{ "#GP: FUPonPTW, which CPUID does not list", CTL, BIT(5) },
+		{ "#GP: PwrEvtEn, which CPUID does not list", CTL, BIT(4) },
+		{ "#GP: an MTC period that CPUID does not list", CTL, 1UL << 14 },
+		{ "#GP: a CYC threshold that CPUID does not list", CTL, 14UL << 19 },
 		{ "#GP: a PSB period that CPUID does not list", CTL, 6UL << 24 },
 		{ "#GP: ADDR0_CFG of 3", CTL, 3UL << 32 },
 		{ "#GP: configuring an absent range", CTL, BIT(40) },
@@ -245,6 +252,16 @@ static void check_output(void)
 	check("a TraceStop range stops",
 	      trace_spin(USER | TRACE_STOP) == STOPPED && !regions[1][0]);
 
+	prepare();
+	run("ptemu set single_entry=1");
+	table[1] = physical(table) | END;
+	put(MASK, 11UL << 32);
+	put(CTL, (USER & ~BRANCH_EN) | TRACE_EN);
+	put(CTL, 0);
+	check("output starts where software put the pointer", !regions[0][10] && regions[0][11]);
+	check("a single entry without INT or STOP wraps", !trace_spin(USER) && !regions[1][0]);
+	run("ptemu set single_entry=0");
+
 	check("entries are read when they are reached", late_stop_works());
 	run("ptemu set topa_cache=2");
 	check("topa_cache reads them early", !late_stop_works());
@@ -253,6 +270,22 @@ static void check_output(void)
 		cut &= stop_cuts_packet();
 	check("stop_mid_packet cuts a packet every time", cut);
 	run("ptemu set stop_mid_packet=0");
+}
+
+/* Puts the TSC in the trace, at uneven intervals. */
+static __attribute__((target("ptwrite"))) void write_times(void)
+{
+	static const unsigned int word = 0x12345678;
+	unsigned int eax, ebx, ecx, edx;
+
+	__cpuid_count(0x14, 0, eax, ebx, ecx, edx);
+	if (!(ebx & bit_PTWRITE))
+		return;
+	for (int i = 0; i < 20; i++) {
+		spin(i * i);
+		_ptwrite64(__rdtsc());
+	}
+	asm volatile("ptwritel %0; ptwrite %1" : : "m"(word), "r"(word));
 }
 
 /* System calls, page faults, indirect calls, string instructions and context switches. */
@@ -269,7 +302,8 @@ static void work(void)
 		snprintf(page, PAGE, "%d %.99s", i, text);
 		munmap(page, PAGE);
 		close(fd);
-		usleep(100);
+		usleep(1000);
+		write_times();
 	}
 }
 
@@ -300,6 +334,18 @@ static void check_cr3_filter(void)
 	check("and no other", !cr3_matches(cr3 | BIT(39)));
 }
 
+/* A saved trace has one page of code for an address, so no other program may run in it. */
+static void wait_until_alone(void)
+{
+	for (int runnable = 0; runnable != 1; sched_yield()) {
+		FILE *file = fopen("/proc/loadavg", "r");
+
+		if (!file || fscanf(file, "%*f %*f %*f %d", &runnable) != 1)
+			err(1, "/proc/loadavg");
+		fclose(file);
+	}
+}
+
 static void trace(char **args)
 {
 	unsigned long ctl = strtoul(args[0], NULL, 0) | TOPA | BRANCH_EN;
@@ -308,6 +354,7 @@ static void trace(char **args)
 		put(ADDR0_A, strtoul(args[1], NULL, 16));
 		put(ADDR0_B, strtoul(args[2], NULL, 16));
 	}
+	wait_until_alone();
 	for (int i = 0; i < 6; i++) {
 		/* Every other enable resumes without a PSB. */
 		if (i % 2 == 0)
@@ -336,8 +383,10 @@ int main(int argc, char **argv)
 		check_cr3_filter();
 	} else if ((argc == 3 || argc == 5) && !strcmp(argv[1], "trace")) {
 		trace(argv + 2);
+	} else if (argc == 2 && !strcmp(argv[1], "work")) {
+		work();
 	} else {
-		errx(2, "usage: rtit rules | rtit trace CTL [START END]");
+		errx(2, "usage: rtit rules | rtit work | rtit trace CTL [START END]");
 	}
 	return 0;
 }

@@ -19,7 +19,8 @@
 
 static const char usage[] =
 	"Usage: ptemu clear               forget all counts and kept trace\n"
-	"       ptemu edges               the edges that ran while traced\n"
+	"       ptemu edges [task|irq]    the edges that ran while traced\n"
+	"       ptemu history [CPU [N]]   a CPU's last N of those, in order\n"
 	"       ptemu untraced            kernel edges that ran between a disable and an enable\n"
 	"       ptemu stats               counters, summed over CPUs\n"
 	"       ptemu set [KEY=VALUE]...  set switches, or list them\n"

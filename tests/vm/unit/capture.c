@@ -111,7 +111,7 @@ static void add_folder(GString *out, unsigned int index)
 	add_file(&folder, "cpu", text);
 
 	g_string_truncate(text, 0);
-	bt_count_print_edges(text, index, 1, false);
+	bt_count_print_edges(text, index, 1, BT_TABLES_TRACED);
 	add_file(&folder, "edges.txt", text);
 	g_string_free(code, true);
 	g_string_free(text, true);

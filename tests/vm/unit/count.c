@@ -14,6 +14,7 @@ static const char *const stat_names[] = {
 	[BT_STAT_GPS] = "gps",
 	[BT_STAT_ERRORS] = "errors",
 	[BT_STAT_STOPS] = "stops",
+	[BT_STAT_TRACE_STOPS] = "trace_stops",
 	[BT_STAT_OVERFLOWS] = "overflows",
 	[BT_STAT_GUEST_ENTRIES] = "guest_entries",
 	[BT_STAT_ENABLES] = "enables",
@@ -78,12 +79,15 @@ static u64 open_gap(const struct bt_cpu *cpu)
 
 void bt_count_traced(struct bt_cpu *cpu, u64 from, u64 to)
 {
-	find(&cpu->count.traced, from, to)->count++;
+	enum bt_table table = cpu->flow.in_irq ? BT_TABLE_IRQ : BT_TABLE_TASK;
+
+	find(&cpu->count.tables[table], from, to)->count++;
+	bt_history_add(cpu, from, to);
 }
 
 void bt_count_untraced(struct bt_cpu *cpu, u64 from, u64 to)
 {
-	struct bt_edge *edge = find(&cpu->count.untraced, from, to);
+	struct bt_edge *edge = find(&cpu->count.tables[BT_TABLE_UNTRACED], from, to);
 
 	if (edge->gap != open_gap(cpu)) {
 		edge->gap = open_gap(cpu);
@@ -105,9 +109,11 @@ void bt_count_enable(struct bt_cpu *cpu)
 
 void bt_count_clear(struct bt_cpu *cpu)
 {
-	g_free(cpu->count.traced.slots);
-	g_free(cpu->count.untraced.slots);
-	cpu->count = (struct bt_count){ new_table(FIRST_BITS), new_table(FIRST_BITS) };
+	for (int i = 0; i < BT_TABLES; i++)
+		g_free(cpu->count.tables[i].slots);
+	cpu->count = (struct bt_count){};
+	for (int i = 0; i < BT_TABLES; i++)
+		cpu->count.tables[i] = new_table(FIRST_BITS);
 	if (cpu->flow.tracing) {
 		bt_count_enable(cpu);
 		return;
@@ -130,9 +136,10 @@ static int compare_edges(const void *left, const void *right)
 	return (a->to > b->to) - (a->to < b->to);
 }
 
-static void add_edges(struct bt_edges *sum, const struct bt_cpu *cpu, bool untraced)
+static void add_edges(struct bt_edges *sum, const struct bt_cpu *cpu, enum bt_table which)
 {
-	const struct bt_edges *table = untraced ? &cpu->count.untraced : &cpu->count.traced;
+	const struct bt_edges *table = &cpu->count.tables[which];
+	bool untraced = which == BT_TABLE_UNTRACED;
 
 	for (const struct bt_edge *e = table->slots; e < table->slots + BIT(table->bits); e++) {
 		u64 count = untraced && e->gap == open_gap(cpu) ? e->before_gap : e->count;
@@ -142,17 +149,23 @@ static void add_edges(struct bt_edges *sum, const struct bt_cpu *cpu, bool untra
 	}
 }
 
-void bt_count_print_edges(GString *out, unsigned int first, unsigned int count, bool untraced)
+void bt_count_print_edges(GString *out, unsigned int first, unsigned int count, u32 tables)
 {
 	/* Filling a smaller table in the hash order of a larger one would cluster badly. */
 	u32 bits = FIRST_BITS;
 	struct bt_edges sum;
 
-	for (unsigned int i = first; i < first + count; i++)
-		bits = MAX(bits, MAX(bt_cpu(i)->count.traced.bits, bt_cpu(i)->count.untraced.bits));
+	for (unsigned int i = first; i < first + count; i++) {
+		for (int t = 0; t < BT_TABLES; t++)
+			bits = MAX(bits, bt_cpu(i)->count.tables[t].bits);
+	}
 	sum = new_table(bits + 1);
-	for (unsigned int i = first; i < first + count; i++)
-		add_edges(&sum, bt_cpu(i), untraced);
+	for (unsigned int i = first; i < first + count; i++) {
+		for (int t = 0; t < BT_TABLES; t++) {
+			if (tables & BIT(t))
+				add_edges(&sum, bt_cpu(i), t);
+		}
+	}
 
 	qsort(sum.slots, BIT(sum.bits), sizeof(*sum.slots), compare_edges);
 	for (const struct bt_edge *e = sum.slots; e < sum.slots + sum.used; e++)

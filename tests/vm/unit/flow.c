@@ -3,6 +3,9 @@
 #include "unit.h"
 #include "exec/helper-proto.h"
 
+/* MTCs go on while no branch is traced.  Reading the clock at each would be slow. */
+#define QUIET_BRANCHES_PER_READ	16
+
 struct branch {
 	enum bt_note kind;
 	u64 from, next, to;
@@ -23,25 +26,32 @@ static bool in_context(const struct bt_cpu *cpu)
 	       !((rtit->cr3_match ^ cpu->env->cr[3]) & TARGET_PAGE_MASK);
 }
 
-/* As the SDM allows, ranges are compared only at a taken branch or an event. */
-static void compare_ranges(struct bt_cpu *cpu)
+/* Returns whether the IP is in a range that is configured as @cfg, or @otherwise if none is. */
+static bool in_range(const struct bt_cpu *cpu, u64 cfg, bool otherwise)
 {
 	const struct bt_rtit *rtit = &cpu->rtit;
-	bool filtering = false, matched = false;
 	u64 ip = cpu->env->eip;
 
 	for (int n = 0; n < BT_RANGES; n++) {
-		u64 cfg = bt_field(rtit->ctl, CTL_ADDR_CFG(n));
-		bool inside = cfg && rtit->addr[n][0] <= ip && ip <= rtit->addr[n][1];
-
-		if (cfg == ADDR_CFG_FILTER) {
-			filtering = true;
-			matched |= inside;
-		} else if (inside && cpu->flow.context_en) {
-			cpu->flow.trace_stop = true;
-		}
+		if (bt_field(rtit->ctl, CTL_ADDR_CFG(n)) != cfg)
+			continue;
+		if (rtit->addr[n][0] <= ip && ip <= rtit->addr[n][1])
+			return true;
+		otherwise = false;
 	}
-	cpu->flow.filter_en = matched || !filtering;
+	return otherwise;
+}
+
+static void compare_stop_ranges(struct bt_cpu *cpu)
+{
+	cpu->flow.trace_stop |= cpu->flow.context_en && in_range(cpu, ADDR_CFG_STOP, false);
+}
+
+/* As the SDM allows, ranges are compared only at a taken branch or an event. */
+static void compare_ranges(struct bt_cpu *cpu)
+{
+	cpu->flow.filter_en = in_range(cpu, ADDR_CFG_FILTER, true);
+	compare_stop_ranges(cpu);
 }
 
 static bool wants_packets(const struct bt_cpu *cpu)
@@ -141,6 +151,7 @@ static void branch_out(struct bt_cpu *cpu, const struct branch *b)
 {
 	bool direct = b->kind == BT_NOTE_JUMP || b->kind == BT_NOTE_CALL;
 	bool known = cpu->flow.context_en && b->kind != BT_NOTE_COND &&
+		     b->kind != BT_NOTE_MOV_CR3 &&
 		     !(b->kind == BT_NOTE_RET && pop_return(cpu, b->to));
 
 	leave(cpu, known && !(direct && bt_one_in(cpu, bt_switches.skl014)));
@@ -152,6 +163,8 @@ static void branch_out(struct bt_cpu *cpu, const struct branch *b)
 static void finish_step(struct bt_cpu *cpu)
 {
 	if (unlikely(cpu->flow.trace_stop && cpu->output.open)) {
+		cpu->count.stats[BT_STAT_TRACE_STOPS]++;
+		bt_inject_end_overflow(cpu);
 		bt_packet_trace_stop(cpu);
 		bt_output_finish(cpu);
 		cpu->rtit.status |= STATUS_STOPPED;
@@ -169,8 +182,9 @@ static void trace_start(struct bt_cpu *cpu)
 
 	cpu->flow.context_en = in_context(cpu);
 	compare_ranges(cpu);
+	bt_timing_start(cpu);
 	if (!psb)
-		bt_packet_timing(cpu);
+		bt_timing_status(cpu);
 	else if (!pge_first)
 		send_psb(cpu, wants_packets(cpu) && bt_one_in(cpu, bt_switches.bdm70));
 	if (wants_packets(cpu))
@@ -183,12 +197,12 @@ static void trace_branch(struct bt_cpu *cpu, const struct branch *b)
 {
 	struct bt_flow *flow = &cpu->flow;
 
-	cpu->packet.cycles++;
 	if (b->kind == BT_NOTE_FAR || b->kind == BT_NOTE_MOV_CR3)
 		flow->context_en = in_context(cpu);
 	if (b->kind == BT_NOTE_MOV_CR3) {
 		if (flow->context_en)
 			bt_packet_pip(cpu, cpu->env->cr[3], false);
+		compare_stop_ranges(cpu);
 	} else if (cpu->rtit.ctl >= BIT_ULL(ctz64(CTL_ADDR_CFG(0))) &&
 		   (b->kind != BT_NOTE_COND || b->to != b->next)) {
 		compare_ranges(cpu);
@@ -197,6 +211,9 @@ static void trace_branch(struct bt_cpu *cpu, const struct branch *b)
 	if (!flow->packet_en) {
 		if (wants_packets(cpu))
 			enter(cpu);
+		else if (cpu->rtit.ctl & CTL_MTC_EN &&
+			 !(++flow->quiet_branches % QUIET_BRANCHES_PER_READ))
+			bt_packet_prepare(cpu);
 	} else if (wants_packets(cpu)) {
 		branch_within(cpu, b);
 	} else {
@@ -206,12 +223,26 @@ static void trace_branch(struct bt_cpu *cpu, const struct branch *b)
 
 static void gap_branch(struct bt_cpu *cpu, const struct branch *b)
 {
-	if (!cpu->flow.block_in_kernel || cpu->flow.in_gap_nmi || b->kind == BT_NOTE_MOV_CR3)
+	if (!cpu->flow.block_in_kernel || cpu->flow.in_gap_nmi || b->kind == BT_NOTE_MOV_CR3 ||
+	    b->kind == BT_NOTE_HALT)
 		return;
 	if (in_kernel(cpu))
 		bt_count_untraced(cpu, b->from, b->to);
 	else
 		cpu->count.gap_stats[BT_STAT_GAP_USER_ENTRIES]++;
+}
+
+/* The first IRET need not end an interrupt, since its handler may take exceptions. */
+static void end_interrupts(struct bt_cpu *cpu)
+{
+	u64 ip = cpu->env->eip, sp = cpu->env->regs[R_ESP];
+	struct bt_flow *flow = &cpu->flow;
+
+	if (ip == flow->nmi_ip && sp == flow->nmi_sp)
+		flow->in_gap_nmi = false;
+	/* A signal changes where user mode goes on. */
+	if ((ip == flow->irq_ip && sp == flow->irq_sp) || !in_kernel(cpu))
+		flow->in_irq = false;
 }
 
 void bt_flow_settle(struct bt_cpu *cpu)
@@ -230,8 +261,11 @@ void bt_flow_settle(struct bt_cpu *cpu)
 	env->bt_note = BT_NOTE_NONE;
 
 	if (flow->tracing) {
+		cpu->timing.fresh = false;
 		if (b.kind == BT_NOTE_START)
 			trace_start(cpu);
+		else if (b.kind == BT_NOTE_HALT)
+			bt_event_wake(cpu);
 		else
 			trace_branch(cpu, &b);
 		finish_step(cpu);
@@ -239,9 +273,8 @@ void bt_flow_settle(struct bt_cpu *cpu)
 		gap_branch(cpu, &b);
 	}
 
-	/* The first IRET need not end an NMI, since its handler may take exceptions. */
-	if (b.kind == BT_NOTE_FAR && b.to == flow->nmi_ip && env->regs[R_ESP] == flow->nmi_sp)
-		flow->in_gap_nmi = false;
+	if (b.kind == BT_NOTE_FAR)
+		end_interrupts(cpu);
 }
 
 void helper_bt_block(CPUX86State *env, void *block)
@@ -286,6 +319,7 @@ void bt_flow_interrupt(struct bt_cpu *cpu, int vector, bool external)
 		gap_interrupt(cpu, vector, external);
 		return;
 	}
+	cpu->timing.fresh = false;
 	flow->context_en = in_context(cpu);
 	compare_ranges(cpu);
 	if (flow->packet_en) {
@@ -305,6 +339,7 @@ void bt_flow_interrupt(struct bt_cpu *cpu, int vector, bool external)
 void bt_flow_suspend(struct bt_cpu *cpu)
 {
 	bt_flow_settle(cpu);
+	cpu->timing.fresh = false;
 	if (cpu->flow.packet_en) {
 		bt_packet_ip(cpu, BT_FUP, cpu->env->eip);
 		leave(cpu, false);

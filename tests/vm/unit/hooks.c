@@ -2,6 +2,7 @@
 /* The unit's life cycle, and the dispatch of QEMU's calls. */
 #include "unit.h"
 #include "hostcall.h"
+#include "exec/helper-proto.h"
 #include "sysemu/reset.h"
 #include "sysemu/sysemu.h"
 #include "tcg/helper-tcg.h"
@@ -22,6 +23,11 @@ void bt_hook_cpuid(CPUX86State *env, u32 *eax, u32 *ebx, u32 *ecx, u32 *edx)
 		cpu_loop_exit(env_cpu(env));
 	}
 	bt_profile_cpuid(leaf, env->regs[R_ECX], eax, ebx, ecx, edx);
+}
+
+bool bt_hook_has_ptwrite(void)
+{
+	return bt_profile->ptwrite;
 }
 
 static bool finish_access(CPUX86State *env, enum bt_msr_result result, uintptr_t retaddr)
@@ -90,8 +96,29 @@ void bt_hook_before_interrupt(CPUX86State *env, bool external)
 
 void bt_hook_after_interrupt(CPUX86State *env, int vector, bool external)
 {
+	struct bt_flow *flow = &env->bt_cpu->flow;
+
+	if (external && !flow->in_irq) {
+		flow->in_irq = true;
+		flow->irq_ip = flow->event_ip;
+		flow->irq_sp = flow->event_sp;
+	}
 	if (env->hflags & BT_HF_WATCHED)
 		bt_flow_interrupt(env->bt_cpu, vector, external);
+}
+
+void helper_bt_iret(CPUX86State *env)
+{
+	/* Only a watched block tells where its IRET went. */
+	if (!(env->hflags & BT_HF_WATCHED))
+		env->bt_cpu->flow.in_irq = false;
+	bt_recheck_serialize(env->bt_cpu);
+}
+
+/* The interrupted task may not reach its IRET for long, or on this CPU. */
+void helper_bt_task_switch(CPUX86State *env)
+{
+	env->bt_cpu->flow.in_irq = false;
 }
 
 void bt_hook_before_init(CPUX86State *env)
@@ -104,6 +131,7 @@ void bt_hook_after_init(CPUX86State *env)
 	struct bt_cpu *cpu = env->bt_cpu;
 
 	cpu->flow.in_gap_nmi = false;
+	cpu->flow.in_irq = false;
 	if (cpu->count.stats[BT_STAT_ENABLES])
 		env->hflags |= BT_HF_WATCHED;
 	if (cpu->flow.tracing)
@@ -132,6 +160,7 @@ static void create_cpu(CPUX86State *env)
 	bt_pmu_init(cpu);
 	bt_recheck_init(cpu);
 	bt_count_clear(cpu);
+	bt_history_clear(cpu);
 	bt_capture_clear(cpu);
 	qemu_register_reset(reset_cpu, cpu);
 	g_ptr_array_add(bt_cpus, cpu);

@@ -26,12 +26,15 @@ enum bt_note {
 	BT_NOTE_RET,
 	BT_NOTE_FAR,
 	BT_NOTE_MOV_CR3,
+	BT_NOTE_HALT,
 	BT_NOTE_START,		/* the WRMSR that set TraceEn, or an INIT */
 };
 
 /* Amends QEMU's answer.  Does not return if the leaf is a host call. */
 void bt_hook_cpuid(CPUX86State *env, unsigned int *eax, unsigned int *ebx, unsigned int *ecx,
 		   unsigned int *edx);
+
+bool bt_hook_has_ptwrite(void);
 
 /* These return false for an MSR that is not the unit's, and may raise #GP at @retaddr. */
 bool bt_hook_rdmsr(CPUX86State *env, uintptr_t retaddr);

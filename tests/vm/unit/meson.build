@@ -3,7 +3,9 @@ i386_softmmu_ss.add(files(
   'capture.c',
   'command.c',
   'count.c',
+  'event.c',
   'flow.c',
+  'history.c',
   'hooks.c',
   'hostcall.c',
   'inject.c',
@@ -14,4 +16,5 @@ i386_softmmu_ss.add(files(
   'recheck.c',
   'rtit.c',
   'switches.c',
+  'timing.c',
 ))

@@ -3,20 +3,17 @@
 #include "unit.h"
 
 #define EXTENDED	0x02
-#define OP_CBR		0x03
 #define OP_PSBEND	0x23
 #define OP_PIP		0x43
 #define OP_PSB		0x82
 #define OP_TRACE_STOP	0x83
 #define OP_LONG_TNT	0xa3
 #define OP_OVF		0xf3
-#define OP_TSC		0x19
 #define OP_MODE		0x99
 
 #define SHORT_TNT_BITS	6
 #define LONG_TNT_BITS	47
 #define MAX_PADS	8
-#define CORE_BUS_RATIO	10
 #define FIXED_PSB_PERIOD	(4 * KiB)
 
 enum ip_bytes {
@@ -27,7 +24,7 @@ enum ip_bytes {
 	IP_FULL = 6,
 };
 
-static void send_bytes(struct bt_cpu *cpu, const u8 *bytes, u32 len)
+void bt_packet_bytes(struct bt_cpu *cpu, const u8 *bytes, u32 len)
 {
 	if (cpu->packet.overflow) {
 		cpu->count.stats[BT_STAT_BYTES_DROPPED] += len;
@@ -41,32 +38,20 @@ static void send_bytes(struct bt_cpu *cpu, const u8 *bytes, u32 len)
 	bt_output_packet(cpu, bytes, len);
 }
 
-static void send_plain(struct bt_cpu *cpu, u8 header, u64 payload, u32 payload_len)
+void bt_packet_plain(struct bt_cpu *cpu, u8 header, u64 payload, u32 payload_len)
 {
 	u8 bytes[9] = { header };
 
 	stq_le_p(bytes + 1, payload);
-	send_bytes(cpu, bytes, 1 + payload_len);
+	bt_packet_bytes(cpu, bytes, 1 + payload_len);
 }
 
-static void send_extended(struct bt_cpu *cpu, u8 opcode, u64 payload, u32 payload_len)
+void bt_packet_extended(struct bt_cpu *cpu, u8 opcode, u64 payload, u32 payload_len)
 {
-	send_plain(cpu, EXTENDED, payload << 8 | opcode, 1 + payload_len);
-}
+	u8 bytes[10] = { EXTENDED, opcode };
 
-static void send_cyc(struct bt_cpu *cpu)
-{
-	u64 rest = cpu->packet.cycles >> 5;
-	u8 bytes[10];
-	u32 len = 0;
-
-	if (!(cpu->rtit.ctl & CTL_CYC_EN))
-		return;
-	bytes[len++] = cpu->packet.cycles << 3 | !!rest << 2 | 3;
-	for (; rest; rest >>= 7)
-		bytes[len++] = rest << 1 | !!(rest >> 7);
-	cpu->packet.cycles = 0;
-	send_bytes(cpu, bytes, len);
+	stq_le_p(bytes + 2, payload);
+	bt_packet_bytes(cpu, bytes, 2 + payload_len);
 }
 
 static void send_ip(struct bt_cpu *cpu, enum bt_ip_packet type, u64 ip)
@@ -89,10 +74,7 @@ static void send_ip(struct bt_cpu *cpu, enum bt_ip_packet type, u64 ip)
 		form = changed >> 48 ? IP_FULL : IP_LOW_48;
 	p->last_ip = ip;
 	p->last_ip_known = true;
-
-	if (type != BT_FUP)
-		send_cyc(cpu);
-	send_plain(cpu, form << 5 | type, ip, lengths[form]);
+	bt_packet_plain(cpu, form << 5 | type, ip, lengths[form]);
 }
 
 void bt_packet_reset(struct bt_cpu *cpu)
@@ -113,16 +95,29 @@ void bt_packet_flush(struct bt_cpu *cpu)
 
 	if (!p->tnt_count)
 		return;
-	send_cyc(cpu);
 	if (p->tnt_long)
-		send_extended(cpu, OP_LONG_TNT, payload, 6);
+		bt_packet_extended(cpu, OP_LONG_TNT, payload, 6);
 	else
-		send_plain(cpu, payload << 1, 0, 0);
+		bt_packet_plain(cpu, payload << 1, 0, 0);
 	for (u32 i = 0; i < p->deferred_count; i++)
 		send_ip(cpu, BT_TIP, p->deferred[i]);
 	p->tnt = 0;
 	p->tnt_count = 0;
 	p->deferred_count = 0;
+}
+
+void bt_packet_prepare(struct bt_cpu *cpu)
+{
+	bt_packet_flush(cpu);
+	if (cpu->rtit.ctl & (CTL_MTC_EN | CTL_CYC_EN))
+		bt_timing_advance(cpu);
+}
+
+void bt_packet_prepare_timed(struct bt_cpu *cpu)
+{
+	bt_packet_prepare(cpu);
+	if (cpu->rtit.ctl & CTL_CYC_EN)
+		bt_timing_cyc(cpu);
 }
 
 /* All CPUs count down together. */
@@ -142,8 +137,11 @@ void bt_packet_tnt(struct bt_cpu *cpu, u64 from, bool taken)
 {
 	struct bt_packet *p = &cpu->packet;
 
-	if (!p->tnt_count)
+	/* A TNT packet's time is that of its first branch. */
+	if (!p->tnt_count) {
+		bt_packet_prepare_timed(cpu);
 		p->tnt_long = bt_one_in(cpu, bt_switches.long_tnt);
+	}
 	p->tnt = p->tnt << 1 | (taken ^ flip_is_due(from));
 	if (++p->tnt_count == (p->tnt_long ? LONG_TNT_BITS : SHORT_TNT_BITS) ||
 	    bt_one_in(cpu, bt_switches.partial_tnt))
@@ -152,7 +150,10 @@ void bt_packet_tnt(struct bt_cpu *cpu, u64 from, bool taken)
 
 void bt_packet_ip(struct bt_cpu *cpu, enum bt_ip_packet type, u64 ip)
 {
-	bt_packet_flush(cpu);
+	if (type == BT_FUP)
+		bt_packet_prepare(cpu);
+	else
+		bt_packet_prepare_timed(cpu);
 	send_ip(cpu, type, ip);
 }
 
@@ -169,9 +170,8 @@ void bt_packet_deferrable_tip(struct bt_cpu *cpu, u64 ip)
 
 void bt_packet_pgd_without_ip(struct bt_cpu *cpu)
 {
-	bt_packet_flush(cpu);
-	send_cyc(cpu);
-	send_plain(cpu, BT_TIP_PGD, 0, 0);
+	bt_packet_prepare_timed(cpu);
+	bt_packet_plain(cpu, BT_TIP_PGD, 0, 0);
 }
 
 void bt_packet_mode(struct bt_cpu *cpu)
@@ -182,33 +182,26 @@ void bt_packet_mode(struct bt_cpu *cpu)
 	if (mode == cpu->packet.mode)
 		return;
 	cpu->packet.mode = mode;
-	bt_packet_flush(cpu);
-	send_plain(cpu, OP_MODE, mode, 1);
+	bt_packet_prepare_timed(cpu);
+	bt_packet_plain(cpu, OP_MODE, mode, 1);
 }
 
 void bt_packet_pip(struct bt_cpu *cpu, u64 cr3, bool non_root)
 {
-	bt_packet_flush(cpu);
-	send_extended(cpu, OP_PIP, (cr3 & TARGET_PAGE_MASK) >> 5 << 1 | non_root, 6);
-}
-
-void bt_packet_timing(struct bt_cpu *cpu)
-{
-	bt_packet_flush(cpu);
-	if (cpu->rtit.ctl & CTL_TSC_EN)
-		send_plain(cpu, OP_TSC, cpu_get_tsc(cpu->env) + cpu->env->tsc_offset, 7);
-	send_extended(cpu, OP_CBR, CORE_BUS_RATIO, 2);
+	bt_packet_prepare_timed(cpu);
+	bt_packet_extended(cpu, OP_PIP, (cr3 & TARGET_PAGE_MASK) >> 5 << 1 | non_root, 6);
 }
 
 void bt_packet_ovf(struct bt_cpu *cpu)
 {
-	send_extended(cpu, OP_OVF, 0, 0);
+	bt_packet_prepare_timed(cpu);
+	bt_packet_extended(cpu, OP_OVF, 0, 0);
 }
 
 void bt_packet_trace_stop(struct bt_cpu *cpu)
 {
-	bt_packet_flush(cpu);
-	send_extended(cpu, OP_TRACE_STOP, 0, 0);
+	bt_packet_prepare(cpu);
+	bt_packet_extended(cpu, OP_TRACE_STOP, 0, 0);
 }
 
 bool bt_packet_psb_due(const struct bt_cpu *cpu)
@@ -216,8 +209,8 @@ bool bt_packet_psb_due(const struct bt_cpu *cpu)
 	u64 period = bt_switches.psb_period;
 
 	if (likely(!period))
-		period = bt_profile->psb_cyc ? 2 * KiB << bt_field(cpu->rtit.ctl, CTL_PSB_FREQ) :
-					       FIXED_PSB_PERIOD;
+		period = bt_profile->psb_periods ?
+			 2 * KiB << bt_field(cpu->rtit.ctl, CTL_PSB_FREQ) : FIXED_PSB_PERIOD;
 	return cpu->packet.since_psb >= period && !cpu->packet.overflow;
 }
 
@@ -226,16 +219,16 @@ void bt_packet_psb(struct bt_cpu *cpu, const struct bt_psb *psb)
 	struct bt_packet *p = &cpu->packet;
 	u8 bytes[16];
 
-	bt_packet_flush(cpu);
+	bt_packet_prepare(cpu);
 	for (size_t i = 0; i < sizeof(bytes); i++)
 		bytes[i] = i % 2 ? OP_PSB : EXTENDED;
-	send_bytes(cpu, bytes, sizeof(bytes));
+	bt_packet_bytes(cpu, bytes, sizeof(bytes));
 	p->last_ip = 0;
 	p->last_ip_known = true;
 	p->mode = -1;
 	cpu->flow.ret_depth = 0;
 
-	bt_packet_timing(cpu);
+	bt_timing_status(cpu);
 	if (cpu->rtit.ctl & CTL_OS && cpu->flow.context_en)
 		bt_packet_pip(cpu, psb->cr3, psb->non_root);
 	if (psb->has_ip) {
@@ -246,5 +239,5 @@ void bt_packet_psb(struct bt_cpu *cpu, const struct bt_psb *psb)
 	}
 	/* Counting from here keeps a short period from making one PSB+ call for the next. */
 	p->since_psb = 0;
-	send_extended(cpu, OP_PSBEND, 0, 0);
+	bt_packet_extended(cpu, OP_PSBEND, 0, 0);
 }

@@ -11,7 +11,6 @@
  * check, or follows the logging and so is found at the storing CPU's next IRET.
  */
 #include "unit.h"
-#include "exec/helper-proto.h"
 #include "qemu/crc32c.h"
 
 #define LOG_SIZE	(64 * KiB)
@@ -47,9 +46,9 @@ void bt_hook_after_translation(CPUX86State *env, const void *code, unsigned long
 	g_array_append_val(recheck->fresh, block);
 }
 
-void helper_bt_serialize(CPUX86State *env)
+void bt_recheck_serialize(struct bt_cpu *cpu)
 {
-	struct bt_recheck *recheck = &env->bt_cpu->recheck;
+	struct bt_recheck *recheck = &cpu->recheck;
 	GArray *fresh = recheck->fresh;
 
 	/* Order this CPU's stores to code before its look at the log. */

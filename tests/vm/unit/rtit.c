@@ -37,10 +37,16 @@ static u64 *find_register(struct bt_rtit *rtit, u32 msr)
 	case MSR_IA32_RTIT_CR3_MATCH:
 		return &rtit->cr3_match;
 	default:
-		if (!bt_profile->ip_filter || n / 2 >= BT_RANGES)
+		if (n / 2 >= bt_profile->ranges)
 			return NULL;
 		return &rtit->addr[n / 2][n % 2];
 	}
+}
+
+/* Returns the bits of @field if @ctl has one of the @allowed encodings there. */
+static u64 if_listed(u64 ctl, u64 field, u32 allowed)
+{
+	return allowed & BIT(bt_field(ctl, field)) ? field : 0;
 }
 
 static bool ctl_is_valid(u64 ctl)
@@ -51,13 +57,22 @@ static bool ctl_is_valid(u64 ctl)
 
 	if (p->topa)
 		known |= CTL_TOPA;
-	if (p->psb_cyc)
-		known |= CTL_CYC_EN | CTL_PSB_FREQ;
-	for (int n = 0; p->ip_filter && n < BT_RANGES; n++) {
+	if (p->cyc_thresholds)
+		known |= CTL_CYC_EN;
+	if (p->mtc_periods)
+		known |= CTL_MTC_EN;
+	if (p->ptwrite)
+		known |= CTL_PTW_EN | CTL_FUP_ON_PTW;
+	if (p->power_events)
+		known |= CTL_PWR_EVT_EN;
+	known |= if_listed(ctl, CTL_PSB_FREQ, p->psb_periods) |
+		 if_listed(ctl, CTL_CYC_THRESH, p->cyc_thresholds) |
+		 if_listed(ctl, CTL_MTC_FREQ, p->mtc_periods);
+	for (int n = 0; n < p->ranges; n++) {
 		if (bt_field(ctl, CTL_ADDR_CFG(n)) <= ADDR_CFG_STOP)
 			known |= CTL_ADDR_CFG(n);
 	}
-	if (ctl & ~known || bt_field(ctl, CTL_PSB_FREQ) >= BT_PSB_FREQS)
+	if (ctl & ~known)
 		return false;
 	if (!(ctl & CTL_TRACE_EN))
 		return true;
@@ -67,7 +82,8 @@ static bool ctl_is_valid(u64 ctl)
 
 static bool write_is_valid(struct bt_cpu *cpu, u32 msr, u64 value)
 {
-	u64 status_bits = STATUS_READ_ONLY | STATUS_ERROR | STATUS_STOPPED;
+	u64 status_bits = STATUS_READ_ONLY | STATUS_ERROR | STATUS_STOPPED |
+			  (bt_profile->psb_periods ? STATUS_BYTE_COUNT : 0);
 
 	/* While tracing, software may only rewrite CTL unchanged, or clear TraceEn. */
 	if (cpu->rtit.ctl & CTL_TRACE_EN &&
@@ -78,7 +94,7 @@ static bool write_is_valid(struct bt_cpu *cpu, u32 msr, u64 value)
 	case MSR_IA32_RTIT_CTL:
 		return ctl_is_valid(value);
 	case MSR_IA32_RTIT_STATUS:
-		return !(value & ~(status_bits | (bt_profile->psb_cyc ? STATUS_BYTE_COUNT : 0)));
+		return !(value & ~status_bits);
 	case MSR_IA32_RTIT_OUTPUT_BASE:
 		return !(value & OUTPUT_LOW_BITS) && !(value >> env_archcpu(cpu->env)->phys_bits);
 	case MSR_IA32_RTIT_OUTPUT_MASK:
@@ -95,6 +111,7 @@ static void start_tracing(struct bt_cpu *cpu)
 	cpu->packet.since_psb = bt_field(cpu->rtit.status, STATUS_BYTE_COUNT);
 	cpu->capture.config = cpu->rtit;
 	bt_count_enable(cpu);
+	bt_history_enable(cpu);
 	bt_output_start(cpu);
 	bt_flow_enable(cpu);
 }
@@ -103,7 +120,7 @@ static void stop_tracing(struct bt_cpu *cpu)
 {
 	bt_flow_disable(cpu);
 	bt_output_finish(cpu);
-	if (cpu->rtit.ctl & CTL_TRACE_EN && bt_profile->psb_cyc)
+	if (cpu->rtit.ctl & CTL_TRACE_EN && bt_profile->psb_periods)
 		cpu->rtit.status = deposit64(cpu->rtit.status, ctz64(STATUS_BYTE_COUNT),
 					     ctpop64(STATUS_BYTE_COUNT), cpu->packet.since_psb);
 }
@@ -112,8 +129,10 @@ static void write_ctl(struct bt_cpu *cpu, u64 ctl)
 {
 	if (ctl & cpu->rtit.ctl & CTL_TRACE_EN)
 		return;
-	if (cpu->flow.tracing)
+	if (cpu->flow.tracing) {
 		stop_tracing(cpu);
+		bt_history_disable(cpu);
+	}
 	cpu->rtit.ctl = ctl;
 	if (ctl & CTL_TRACE_EN)
 		start_tracing(cpu);
@@ -149,7 +168,8 @@ enum bt_msr_result bt_rtit_read(struct bt_cpu *cpu, u32 msr, u64 *value)
 	if (msr == MSR_IA32_RTIT_OUTPUT_MASK)
 		*value |= OUTPUT_LOW_BITS;
 	if (msr == MSR_IA32_RTIT_STATUS && cpu->rtit.ctl & CTL_TRACE_EN) {
-		*value |= cpu->flow.filter_en && bt_profile->ip_filter ? STATUS_FILTER_EN : 0;
+		*value |= cpu->flow.filter_en && !cpu->flow.trace_stop && bt_profile->ranges ?
+			  STATUS_FILTER_EN : 0;
 		*value |= cpu->flow.context_en ? STATUS_CONTEXT_EN : 0;
 		*value |= cpu->output.open ? STATUS_TRIGGER_EN : 0;
 	}

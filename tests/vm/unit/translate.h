@@ -3,14 +3,45 @@
 #include "hooks.h"
 
 #define BT_OPCODE_0F	0x100	/* how QEMU marks an opcode that follows 0x0f */
+#define BT_OPCODE_LOAD	0x8b
 #define BT_OPCODE_IRET	0xcf
+#define BT_OPCODE_HLT	0xf4
+#define BT_OPCODE_GROUP15	(BT_OPCODE_0F + 0xae)
 
-static int bt_peek_modrm_reg(DisasContext *s, CPUX86State *env)
+static int bt_peek_modrm(DisasContext *s, CPUX86State *env)
 {
 	int modrm = x86_ldub_code(env, s);
 
 	s->pc--;
-	return (modrm >> 3) & 7;
+	return modrm;
+}
+
+static int bt_peek_modrm_reg(DisasContext *s, CPUX86State *env)
+{
+	return (bt_peek_modrm(s, env) >> 3) & 7;
+}
+
+/* Linux takes up the next task's stack with "mov disp32(%rsi), %rsp", and has no other such. */
+static bool bt_switches_task(DisasContext *s, CPUX86State *env, int opcode)
+{
+	return opcode == BT_OPCODE_LOAD && !CPL(s) && REX_W(s) && !REX_R(s) && !REX_B(s) &&
+	       bt_peek_modrm(s, env) == (2 << 6 | R_ESP << 3 | R_ESI);
+}
+
+static bool bt_is_ptwrite(DisasContext *s, CPUX86State *env, int opcode)
+{
+	return opcode == BT_OPCODE_GROUP15 && bt_hook_has_ptwrite() &&
+	       (s->prefix & (PREFIX_REPZ | PREFIX_LOCK | PREFIX_DATA)) == PREFIX_REPZ &&
+	       bt_peek_modrm_reg(s, env) == 4;
+}
+
+static void bt_gen_ptwrite(DisasContext *s, CPUX86State *env, unsigned int offset)
+{
+	MemOp size = REX_W(s) ? MO_64 : MO_32;
+
+	gen_ldst_modrm(env, s, x86_ldub_code(env, s), size, OR_TMP0, 0);
+	gen_helper_bt_ptwrite(cpu_env, s->T0, tcg_constant_i32(memop_size(size)),
+			      tcg_constant_i32(offset));
 }
 
 /* QEMU loops over a REP prefix with jumps of its own, but those are not branches. */
@@ -44,6 +75,8 @@ static enum bt_note bt_classify(DisasContext *s, CPUX86State *env, int opcode)
 	case BT_OPCODE_0F + 0x34:	/* SYSENTER */
 	case BT_OPCODE_0F + 0x35:	/* SYSEXIT */
 		return BT_NOTE_FAR;
+	case BT_OPCODE_HLT:
+		return CPL(s) ? BT_NOTE_NONE : BT_NOTE_HALT;
 	case 0xff:
 		return group5[bt_peek_modrm_reg(s, env)];
 	case BT_OPCODE_0F + 0x22:
@@ -53,19 +86,30 @@ static enum bt_note bt_classify(DisasContext *s, CPUX86State *env, int opcode)
 	}
 }
 
-static void bt_gen_insn(DisasContext *s, CPUX86State *env, int opcode)
+/* Returns true if it translated the whole instruction, which QEMU does not know. */
+static bool bt_gen_insn(DisasContext *s, CPUX86State *env, int opcode)
 {
 	unsigned int offset = s->base.pc_next - s->base.pc_first;
 	enum bt_note kind;
 
+	if (bt_is_ptwrite(s, env, opcode)) {
+		bt_gen_ptwrite(s, env, offset);
+		return true;
+	}
 	if (opcode == BT_OPCODE_IRET)
-		gen_helper_bt_serialize(cpu_env);
+		gen_helper_bt_iret(cpu_env);
+	if (bt_switches_task(s, env, opcode))
+		gen_helper_bt_task_switch(cpu_env);
 	if (!(s->flags & BT_HF_WATCHED))
-		return;
+		return false;
+
 	kind = bt_classify(s, env, opcode);
+	if (kind == BT_NOTE_HALT)
+		gen_helper_bt_halt(cpu_env, tcg_constant_i32(offset));
 	if (kind != BT_NOTE_NONE)
 		tcg_gen_st_i32(tcg_constant_i32(offset << BT_NOTE_SHIFT | kind), cpu_env,
 			       offsetof(CPUX86State, bt_note));
+	return false;
 }
 
 static bool bt_in_ram(const DisasContextBase *db)

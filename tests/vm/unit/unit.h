@@ -2,9 +2,9 @@
 /*
  * An Intel PT unit for QEMU's TCG, after chapter "Intel Processor Trace" of the SDM, volume 3.
  *
- *   hooks -> flow -> packet -> output -> guest memory, PMI (pmu)
- *             |                  |
- *           count             capture
+ *   hooks -> flow, event -> packet, timing -> output -> guest memory, PMI (pmu)
+ *             |                                 |
+ *           count, history                   capture
  *
  * A struct bt_cpu belongs to its CPU's thread, and to commands, which run while all CPUs stand
  * still.  Only its PMU is shared, with a timer, under QEMU's big lock.
@@ -29,11 +29,17 @@ typedef gint64 s64;
 #define CTL_CYC_EN		BIT_ULL(1)
 #define CTL_OS			BIT_ULL(2)
 #define CTL_USER		BIT_ULL(3)
+#define CTL_PWR_EVT_EN		BIT_ULL(4)
+#define CTL_FUP_ON_PTW		BIT_ULL(5)
 #define CTL_CR3_FILTER		BIT_ULL(7)
 #define CTL_TOPA		BIT_ULL(8)
+#define CTL_MTC_EN		BIT_ULL(9)
 #define CTL_TSC_EN		BIT_ULL(10)
 #define CTL_DIS_RETC		BIT_ULL(11)
+#define CTL_PTW_EN		BIT_ULL(12)
 #define CTL_BRANCH_EN		BIT_ULL(13)
+#define CTL_MTC_FREQ		MAKE_64BIT_MASK(14, 4)
+#define CTL_CYC_THRESH		MAKE_64BIT_MASK(19, 4)
 #define CTL_PSB_FREQ		MAKE_64BIT_MASK(24, 4)
 #define CTL_ADDR_CFG(n)		MAKE_64BIT_MASK(32 + 4 * (n), 4)
 
@@ -47,8 +53,10 @@ typedef gint64 s64;
 #define ADDR_CFG_FILTER		1
 #define ADDR_CFG_STOP		2
 
-#define BT_RANGES		2
-#define BT_PSB_FREQS		6
+#define BT_RANGES		4
+#define BT_HISTORY		BIT(22)
+/* High, to keep MTCs few.  A TMA's 9 bits must hold the remainder. */
+#define BT_TSC_PER_CRYSTAL	500
 #define BT_RET_STACK		64
 #define BT_MAX_DEFERRED		8
 #define BT_MAX_TOPA_CACHE	64
@@ -65,18 +73,20 @@ struct bt_profile {
 	u8 model, stepping;	/* of family 6; model 0 leaves QEMU's CPU as it is */
 	bool pt;
 	bool topa, multi_entry, single_range;
-	bool psb_cyc;		/* configurable PSB period, and CYC packets */
-	bool ip_filter;
+	u8 ranges;
+	/* Sets of encodings, empty if the feature is absent.  The first two come together. */
+	u32 psb_periods, cyc_thresholds, mtc_periods;
+	bool ptwrite, power_events;
 	bool needs_branch_en;	/* erratum BDM106 */
 	bool eibrs;		/* so Linux uses neither retpolines nor PTI */
 };
 
 /* docs/emulator.md describes each switch.  Most are odds: one time in N, and never if 0. */
 struct bt_switches {
-	u64 seed, flip_tnt, flip_from, keep_mb;
+	u64 seed, flip_tnt, flip_from, keep_mb, history_until;
 	u64 pmi_skid, pmi_in_handler, pmi_loss;
 	u64 topa_cache, single_entry, stop_mid_packet, error, vmxon;
-	u64 defer_tip, long_tnt, partial_tnt, pad, pge_first, psb_period, ret_pop;
+	u64 defer_tip, long_tnt, partial_tnt, pad, pge_first, psb_period, ret_pop, mwait;
 	u64 ovf, bdm70, skd010, skl014, apl11, kvm_guest;
 };
 
@@ -90,6 +100,7 @@ enum bt_stat {
 	BT_STAT_GPS,
 	BT_STAT_ERRORS,
 	BT_STAT_STOPS,
+	BT_STAT_TRACE_STOPS,
 	BT_STAT_OVERFLOWS,
 	BT_STAT_GUEST_ENTRIES,
 	BT_STAT_ENABLES,
@@ -125,6 +136,9 @@ struct bt_flow {
 
 	bool in_gap_nmi;	/* inside an NMI that struck in a gap, until it returns to: */
 	u64 nmi_ip, nmi_sp;
+	bool in_irq;		/* inside a hardware interrupt or NMI, until it returns to: */
+	u64 irq_ip, irq_sp;
+	u32 quiet_branches;	/* that gave no packet */
 };
 
 struct bt_packet {
@@ -137,8 +151,14 @@ struct bt_packet {
 	bool last_ip_known;	/* to the decoder; if not, the next IP is sent whole */
 	int mode;		/* the last MODE.Exec payload, or -1 */
 	u32 since_psb;		/* PacketByteCnt */
-	u64 cycles;		/* branches since the last CYC stand in for cycles */
 	u32 overflow;		/* branches until an overflow ends; meanwhile packets are lost */
+};
+
+struct bt_timing {
+	u64 now;		/* the TSC when it was last read */
+	bool fresh;		/* that was for the present branch or event */
+	u64 origin;		/* the TSC at cycle 0, had the clocks never stopped */
+	u64 cycles_sent;
 };
 
 struct bt_output {
@@ -173,10 +193,29 @@ struct bt_edges {
 	u32 bits, used;
 };
 
+enum bt_table {
+	BT_TABLE_TASK,
+	BT_TABLE_IRQ,
+	BT_TABLE_UNTRACED,
+	BT_TABLES
+};
+
+#define BT_TABLES_TRACED	(BIT(BT_TABLE_TASK) | BIT(BT_TABLE_IRQ))
+
 /* A gap runs from a disable to the next enable.  One that is still open does not count. */
 struct bt_count {
-	struct bt_edges traced, untraced;
+	struct bt_edges tables[BT_TABLES];
 	u64 stats[BT_STATS], gap_stats[BT_STATS];
+};
+
+struct bt_step {
+	u64 from, to;
+};
+
+struct bt_history {
+	struct bt_step *ring;	/* of BT_HISTORY */
+	u64 total;
+	bool ended;
 };
 
 struct bt_capture {
@@ -199,9 +238,11 @@ struct bt_cpu {
 	struct bt_rtit rtit;
 	struct bt_flow flow;
 	struct bt_packet packet;
+	struct bt_timing timing;
 	struct bt_output output;
 	struct bt_pmu pmu;
 	struct bt_count count;
+	struct bt_history history;
 	struct bt_capture capture;
 	struct bt_recheck recheck;
 };
@@ -222,6 +263,8 @@ static inline struct bt_cpu *bt_cpu(unsigned int index)
 
 /* profile.c */
 extern const struct bt_profile *bt_profile;
+/* The TSC's rate in units of the 100 MHz bus clock. */
+extern u32 bt_tsc_bus_ratio;
 bool bt_profile_select(const char *name, Error **errp);
 bool bt_profile_multi_entry(void);
 void bt_profile_cpuid(u32 leaf, u32 subleaf, u32 *eax, u32 *ebx, u32 *ecx, u32 *edx);
@@ -262,6 +305,10 @@ void bt_flow_suspend(struct bt_cpu *cpu);
 /* Starts it again before the next instruction. */
 void bt_flow_resume(struct bt_cpu *cpu);
 
+/* event.c */
+/* The CPU goes on after a HLT. */
+void bt_event_wake(struct bt_cpu *cpu);
+
 /* inject.c: overflows and foreign guests */
 /* Called after each branch while tracing. */
 void bt_inject(struct bt_cpu *cpu);
@@ -284,7 +331,15 @@ struct bt_psb {
 
 /* Forgets unsent results, and assumes that the decoder knows neither the last IP nor the mode. */
 void bt_packet_reset(struct bt_cpu *cpu);
+/* These three send just what they are given. */
+void bt_packet_bytes(struct bt_cpu *cpu, const u8 *bytes, u32 len);
+void bt_packet_plain(struct bt_cpu *cpu, u8 header, u64 payload, u32 payload_len);
+void bt_packet_extended(struct bt_cpu *cpu, u8 opcode, u64 payload, u32 payload_len);
 void bt_packet_flush(struct bt_cpu *cpu);
+/* Sends what must precede a packet: the TNT bits and TIPs that wait, and any MTC. */
+void bt_packet_prepare(struct bt_cpu *cpu);
+/* The same for a packet that is CYC-eligible. */
+void bt_packet_prepare_timed(struct bt_cpu *cpu);
 void bt_packet_tnt(struct bt_cpu *cpu, u64 from, bool taken);
 void bt_packet_ip(struct bt_cpu *cpu, enum bt_ip_packet type, u64 ip);
 void bt_packet_deferrable_tip(struct bt_cpu *cpu, u64 ip);
@@ -292,12 +347,21 @@ void bt_packet_pgd_without_ip(struct bt_cpu *cpu);
 /* Sends MODE.Exec unless the decoder knows the CPU's present mode. */
 void bt_packet_mode(struct bt_cpu *cpu);
 void bt_packet_pip(struct bt_cpu *cpu, u64 cr3, bool non_root);
-void bt_packet_timing(struct bt_cpu *cpu);
 void bt_packet_ovf(struct bt_cpu *cpu);
 void bt_packet_trace_stop(struct bt_cpu *cpu);
 bool bt_packet_psb_due(const struct bt_cpu *cpu);
 /* Also empties the return stack. */
 void bt_packet_psb(struct bt_cpu *cpu, const struct bt_psb *psb);
+
+/* timing.c.  No TNT bit may be waiting when these send. */
+void bt_timing_start(struct bt_cpu *cpu);
+/* Reads the clock unless it is fresh, and sends the MTC that is due. */
+void bt_timing_advance(struct bt_cpu *cpu);
+void bt_timing_cyc(struct bt_cpu *cpu);
+/* Sends TSC, TMA and CBR. */
+void bt_timing_status(struct bt_cpu *cpu);
+/* The clocks have stood still since they were last read. */
+void bt_timing_wake(struct bt_cpu *cpu);
 
 /* output.c: ToPA and single-range output */
 /* Loads the output MSRs.  Output stays shut if Error or Stopped is set. */
@@ -321,9 +385,17 @@ void bt_count_traced(struct bt_cpu *cpu, u64 from, u64 to);
 void bt_count_untraced(struct bt_cpu *cpu, u64 from, u64 to);
 /* Closes the gap. */
 void bt_count_enable(struct bt_cpu *cpu);
-/* Prints the sum over @count CPUs from number @first on. */
-void bt_count_print_edges(GString *out, unsigned int first, unsigned int count, bool untraced);
+/* Prints the sum over a set of tables, and over @count CPUs from number @first on. */
+void bt_count_print_edges(GString *out, unsigned int first, unsigned int count, u32 tables);
 void bt_count_print_stats(GString *out);
+
+/* history.c */
+void bt_history_clear(struct bt_cpu *cpu);
+void bt_history_add(struct bt_cpu *cpu, u64 from, u64 to);
+/* Software set or cleared TraceEn. */
+void bt_history_enable(struct bt_cpu *cpu);
+void bt_history_disable(struct bt_cpu *cpu);
+void bt_history_print(GString *out, const struct bt_cpu *cpu, u64 lines);
 
 /* capture.c: a copy of the trace and of the code that ran */
 void bt_capture_clear(struct bt_cpu *cpu);
@@ -334,6 +406,7 @@ bool bt_capture_save(GString *out, Error **errp);
 
 /* recheck.c */
 void bt_recheck_init(struct bt_cpu *cpu);
+void bt_recheck_serialize(struct bt_cpu *cpu);
 
 /* command.c */
 bool bt_command(const char *line, GString *out, Error **errp);
