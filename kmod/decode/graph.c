@@ -7,7 +7,6 @@
 
 #include "../ild/insn.h"
 #include "graph.h"
-#include "retstack.h"
 
 #define NODES_PER_RETURN	4
 #define STAMPS_PER_NODE		2
@@ -211,4 +210,25 @@ bool bt_graph_empty(struct bt_graph *graph)
 	bt_code_forget(&graph->code);
 	graph->full = false;
 	return true;
+}
+
+void bt_graph_save(const struct bt_graph *graph, struct bt_saved_flow *saved, u32 node,
+		   struct bt_retstack *stack)
+{
+	const u16 *entries = bt_retstack_entries(stack);
+
+	saved->place = graph->nodes[node].place;
+	for (unsigned int i = 0; i < stack->depth; i++)
+		saved->returns[i] = graph->returns[entries[i]];
+}
+
+void bt_graph_restore(struct bt_graph *graph, const struct bt_saved_flow *saved, u32 *node,
+		      struct bt_retstack *stack)
+{
+	u16 *entries = bt_retstack_entries(stack);
+
+	if (*node)
+		*node = bt_graph_node(graph, &saved->place);
+	for (unsigned int i = 0; i < stack->depth; i++)
+		entries[i] = bt_graph_return(graph, saved->returns[i]);
 }

@@ -15,6 +15,7 @@
 #include "block.h"
 #include "index.h"
 #include "record.h"
+#include "retstack.h"
 
 /* The work of some operations, in the units of a budget. */
 #define BT_COST_COUNT		10
@@ -113,5 +114,17 @@ void bt_graph_report(struct bt_graph *graph, const struct bt_node *node, unsigne
 /* Each returns false if the budget ran out first. Only a flushed graph can be emptied. */
 bool bt_graph_flush(struct bt_graph *graph);
 bool bt_graph_empty(struct bt_graph *graph);
+
+/* A flow names its node and its return addresses by numbers that emptying the graph voids. */
+struct bt_saved_flow {
+	struct bt_place place;
+	u64 returns[BT_RETSTACK_SIZE];
+};
+
+/* A @node of 0 stays 0. */
+void bt_graph_save(const struct bt_graph *graph, struct bt_saved_flow *saved, u32 node,
+		   struct bt_retstack *stack);
+void bt_graph_restore(struct bt_graph *graph, const struct bt_saved_flow *saved, u32 *node,
+		      struct bt_retstack *stack);
 
 #endif

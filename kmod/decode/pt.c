@@ -40,27 +40,6 @@ struct bt_pt *bt_pt_init(void *memory, size_t size, const struct bt_pt_config *c
 	return pt;
 }
 
-/* The flow names nodes and return addresses by numbers that emptying the graph voids. */
-static void save_flow(struct bt_pt *pt)
-{
-	const u16 *entries = bt_retstack_entries(&pt->stack);
-
-	pt->saved.place = pt->graph.nodes[pt->walk.node].place;
-	for (unsigned int i = 0; i < pt->stack.depth; i++)
-		pt->saved.returns[i] = pt->graph.returns[entries[i]];
-	pt->walk.unique = true;
-}
-
-static void restore_flow(struct bt_pt *pt)
-{
-	u16 *entries = bt_retstack_entries(&pt->stack);
-
-	if (pt->walk.node)
-		pt->walk.node = bt_graph_node(&pt->graph, &pt->saved.place);
-	for (unsigned int i = 0; i < pt->stack.depth; i++)
-		entries[i] = bt_graph_return(&pt->graph, pt->saved.returns[i]);
-}
-
 /* Empties the caches as far as @pt->upkeep asks, or until the budget runs out. */
 static void keep_up(struct bt_pt *pt)
 {
@@ -69,13 +48,14 @@ static void keep_up(struct bt_pt *pt)
 	if (pt->upkeep == BT_UPKEEP_ALL) {
 		if (!bt_graph_flush(&pt->graph))
 			return;
-		save_flow(pt);
+		bt_graph_save(&pt->graph, &pt->saved, pt->walk.node, &pt->stack);
+		pt->walk.unique = true;
 		pt->upkeep = BT_UPKEEP_GRAPH;
 	}
 	if (pt->upkeep == BT_UPKEEP_GRAPH) {
 		if (!bt_graph_empty(&pt->graph))
 			return;
-		restore_flow(pt);
+		bt_graph_restore(&pt->graph, &pt->saved, &pt->walk.node, &pt->stack);
 	}
 	pt->upkeep = BT_UPKEEP_NONE;
 }

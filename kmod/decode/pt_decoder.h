@@ -153,10 +153,7 @@ struct bt_pt {
 
 	struct bt_pt_stats stats;
 	struct bt_pt_config config;
-	struct {
-		struct bt_place place;
-		u64 returns[BT_RETSTACK_SIZE];
-	} saved;
+	struct bt_saved_flow saved;
 };
 
 /* pt_event.c */

@@ -94,15 +94,6 @@ static void set_state(struct bt_pt_walk *walk, u32 state)
 	walk->nr_bits = __fls(walk->bits | 1);
 }
 
-/* A guess goes by a move and the one before, whose hash is @context. */
-static __always_inline u32 *guess_for(const struct bt_steps *steps, u64 *context, u64 tnts, u64 ip)
-{
-	u64 hash = (tnts + rol64(ip, 32)) * GOLDEN_RATIO_64, both = hash + *context * 2;
-
-	*context = hash;
-	return &steps->guesses[both >> (64 - BT_GUESS_BITS) & steps->guess_mask];
-}
-
 static void learn(struct bt_pt *pt)
 {
 	struct bt_pt_walk *walk = &pt->walk;
@@ -110,12 +101,8 @@ static void learn(struct bt_pt *pt)
 	u32 to = get_state(walk);
 
 	if (walk->unique || !to || walk->nr_nodes > MAX_STEP_NODES ||
-	    effect->nr_pushed > BT_MAX_PUSHED)
+	    (walk->stack && !bt_effect_finish(effect, walk->stack)))
 		return;
-	if (walk->stack)
-		memcpy(effect->pushed,
-		       bt_retstack_entries(walk->stack) + walk->stack->depth - effect->nr_pushed,
-		       sizeof(effect->pushed));
 	*pt->new_guess = bt_steps_add(&pt->steps, &pt->new_key, to, effect);
 	pt->graph.budget -= BT_COST_NEW;
 	if (!bt_index_room(&pt->steps.index)) {
@@ -145,11 +132,6 @@ static void miss(struct bt_pt *pt, const struct bt_pt_move *move, u32 *guess)
 	bt_pt_move_on(pt);
 }
 
-static __always_inline bool matches(const struct bt_step *step, u64 tnts, u64 ip, u32 from)
-{
-	return step->key.from == from && step->key.outcomes == tnts && step->key.ip == ip;
-}
-
 /* Mends a wrong guess, and returns the step. If there is none, it prepares for learn(). */
 static noinline u32 look_up(struct bt_pt *pt, u64 tnts, u64 ip, u32 from, u32 *guess)
 {
@@ -172,9 +154,9 @@ void bt_pt_move(struct bt_pt *pt, const struct bt_pt_move *move)
 		miss(pt, move, NULL);
 		return;
 	}
-	guess = guess_for(steps, &pt->context, move->tnts, move->ip + move->op);
+	guess = bt_steps_guess(steps, &pt->context, move->tnts, move->ip + move->op);
 	step = bt_step(steps, *guess);
-	if (!matches(step, move->tnts, move->ip, state | move->op) ||
+	if (!bt_step_matches(step, move->tnts, move->ip, state | move->op) ||
 	    (stack && !bt_effect_fits(step->effect, stack, stack->depth))) {
 		if (!look_up(pt, move->tnts, move->ip, state | move->op, guess)) {
 			miss(pt, move, guess);
@@ -274,10 +256,10 @@ static __always_inline const u8 *run(struct bt_pt *pt, const u8 *at, const u8 *e
 		at += ending->size;
 		state |= ending->op;
 
-		guess = guess_for(steps, &context, tnts, last_ip);
+		guess = bt_steps_guess(steps, &context, tnts, last_ip);
 		name = *guess;
 		step = bt_step(steps, name);
-		if (unlikely(!matches(step, tnts, ip, state) ||
+		if (unlikely(!bt_step_matches(step, tnts, ip, state) ||
 			     !fits(step, &pt->stack, depth, use))) {
 			pt->stack.depth = depth;
 			name = look_up(pt, tnts, ip, state, guess);
@@ -355,19 +337,14 @@ bool bt_pt_replay(struct bt_pt *pt)
 	struct bt_retstack stack;
 	struct bt_pt_walk walk = { .replay = true, .stack = steps->stack ? &stack : NULL };
 
-	memset(stack.slots, 0, BT_MAX_USED * sizeof(*stack.slots));
 	while (steps->counted) {
 		struct bt_step *step = bt_step(steps, steps->counted);
 		const struct bt_pt_move move = move_of(pt, &step->key);
 
 		if (pt->graph.budget <= 0)
 			return false;
-		if (walk.stack) {
-			stack.depth = step->effect->nr_used;
-			for (unsigned int i = 0; i < stack.depth; i++)
-				bt_retstack_entries(&stack)[i] =
-					step->effect->used[BT_MAX_USED - stack.depth + i];
-		}
+		if (walk.stack)
+			bt_retstack_for(&stack, step->effect);
 		set_state(&walk, step->key.from);
 		walk.weight = step->count;
 		bt_pt_walk_begin(&walk, &move);

@@ -195,41 +195,17 @@ static void switch_off(struct bt_pt *pt, struct bt_pt_walk *walk)
 
 static void push(struct bt_pt *pt, struct bt_pt_walk *walk, struct bt_node *node)
 {
-	struct bt_retstack *stack = walk->stack;
-	u16 *entries = bt_retstack_entries(stack);
-
 	if (unlikely(!node->next[0]))
 		node->next[0] = bt_graph_return(&pt->graph, block_end(node));
-	if (unlikely(stack->depth == BT_RETSTACK_SIZE)) {
-		memcpy(entries, entries + BT_RETSTACK_SIZE - BT_RETSTACK_KEPT,
-		       BT_RETSTACK_KEPT * sizeof(*entries));
-		stack->depth = BT_RETSTACK_KEPT;
+	if (!bt_retstack_push(walk->stack, node->next[0], &walk->effect, &walk->growth))
 		walk->unique = true;
-	}
-	entries[stack->depth++] = node->next[0];
-	walk->effect.nr_pushed++;
-	walk->growth++;
-	if (walk->growth > walk->effect.peak)
-		walk->effect.peak = walk->growth;
 }
 
 /* Every near return pops, whether or not it @uses the entry. */
 static __always_inline void pop(struct bt_pt_walk *walk, bool uses)
 {
-	struct bt_effect *effect = &walk->effect;
-	struct bt_retstack *stack = walk->stack;
-
-	if (effect->nr_pushed) {
-		effect->nr_pushed--;
-	} else {
-		effect->nr_popped++;
-		if (uses && effect->nr_used == BT_MAX_USED)
-			walk->unique = true;
-		else if (uses)
-			effect->used[BT_MAX_USED - ++effect->nr_used] = bt_retstack_top(stack);
-	}
-	walk->growth--;
-	stack->depth -= !!stack->depth;
+	if (!bt_retstack_pop(walk->stack, uses, &walk->effect, &walk->growth))
+		walk->unique = true;
 }
 
 static noinline u32 link_direct(struct bt_pt *pt, struct bt_node *node, bool taken)

@@ -43,6 +43,67 @@ static inline u16 bt_retstack_top(const struct bt_retstack *stack)
 	return stack->slots[BT_MAX_USED + stack->depth - 1];
 }
 
+/*
+ * A walk pushes and pops with these, which add to its @effect and to the @growth of
+ * the stack since it began. They return false if no effect can describe the walk.
+ */
+static inline bool bt_retstack_push(struct bt_retstack *stack, u16 entry, struct bt_effect *effect,
+				    int *growth)
+{
+	bool full = stack->depth == BT_RETSTACK_SIZE;
+	u16 *entries = bt_retstack_entries(stack);
+
+	if (unlikely(full)) {
+		memcpy(entries, entries + BT_RETSTACK_SIZE - BT_RETSTACK_KEPT,
+		       BT_RETSTACK_KEPT * sizeof(*entries));
+		stack->depth = BT_RETSTACK_KEPT;
+	}
+	entries[stack->depth++] = entry;
+	effect->nr_pushed++;
+	if (++*growth > effect->peak)
+		effect->peak = *growth;
+	return !full;
+}
+
+/* The walk depends on the entry only if it @uses it. */
+static __always_inline bool bt_retstack_pop(struct bt_retstack *stack, bool uses,
+					    struct bt_effect *effect, int *growth)
+{
+	bool fits = true;
+
+	if (effect->nr_pushed) {
+		effect->nr_pushed--;
+	} else {
+		effect->nr_popped++;
+		if (uses && effect->nr_used == BT_MAX_USED)
+			fits = false;
+		else if (uses)
+			effect->used[BT_MAX_USED - ++effect->nr_used] = bt_retstack_top(stack);
+	}
+	--*growth;
+	stack->depth -= !!stack->depth;
+	return fits;
+}
+
+/* Completes @effect once the walk has ended. */
+static inline bool bt_effect_finish(struct bt_effect *effect, struct bt_retstack *stack)
+{
+	if (effect->nr_pushed > BT_MAX_PUSHED)
+		return false;
+	memcpy(effect->pushed, bt_retstack_entries(stack) + stack->depth - effect->nr_pushed,
+	       sizeof(effect->pushed));
+	return true;
+}
+
+/* Makes @stack the least on which a step with @effect can be replayed. */
+static inline void bt_retstack_for(struct bt_retstack *stack, const struct bt_effect *effect)
+{
+	memset(stack->slots, 0, BT_MAX_USED * sizeof(*stack->slots));
+	stack->depth = effect->nr_used;
+	for (unsigned int i = 0; i < stack->depth; i++)
+		bt_retstack_entries(stack)[i] = effect->used[BT_MAX_USED - stack->depth + i];
+}
+
 static __always_inline bool bt_effect_has_room(const struct bt_effect *effect, unsigned int depth)
 {
 	return depth + effect->peak <= BT_RETSTACK_SIZE;

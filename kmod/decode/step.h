@@ -7,6 +7,7 @@
 #ifndef BRTALLY_DECODE_STEP_H
 #define BRTALLY_DECODE_STEP_H
 
+#include <linux/bitops.h>
 #include <linux/types.h>
 
 #include "index.h"
@@ -50,6 +51,22 @@ void bt_steps_init(struct bt_steps *steps, void **memory, size_t size, struct bt
 static inline struct bt_step *bt_step(const struct bt_steps *steps, u32 name)
 {
 	return steps->steps + name;
+}
+
+/* A guess goes by a move and the one before, whose hash is @context. */
+static __always_inline u32 *bt_steps_guess(const struct bt_steps *steps, u64 *context, u64 outcomes,
+					   u64 ip)
+{
+	u64 hash = (outcomes + rol64(ip, 32)) * GOLDEN_RATIO_64, both = hash + *context * 2;
+
+	*context = hash;
+	return &steps->guesses[both >> (64 - BT_GUESS_BITS) & steps->guess_mask];
+}
+
+static __always_inline bool bt_step_matches(const struct bt_step *step, u64 outcomes, u64 ip,
+					    u32 from)
+{
+	return step->key.from == from && step->key.outcomes == outcomes && step->key.ip == ip;
 }
 
 /* The step with @key that fits the stack, or 0. */
