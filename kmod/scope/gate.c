@@ -19,12 +19,10 @@ bool bt_gate_starts_closed;
 static atomic_t state = ATOMIC_INIT(UNTOUCHED);
 static bool allowed, used;
 
-static void follow_gate(void *unused);
-
 static DEFINE_PER_CPU(struct call {
 	call_single_data_t csd;
 	atomic_t sent;		/* lets one sender at a time have @csd */
-}, calls) = { .csd = CSD_INIT(follow_gate, NULL) };
+}, calls);
 
 static void follow_gate(void *unused)
 {
@@ -41,8 +39,11 @@ static void tell_all_cpus(struct irq_work *work)
 	for_each_online_cpu(nr) {
 		struct call *call = per_cpu_ptr(&calls, nr);
 
-		if (READ_ONCE(per_cpu_ptr(&bt_cpus, nr)->active) && !atomic_xchg(&call->sent, true) &&
-		    smp_call_function_single_async(nr, &call->csd))
+		if (!READ_ONCE(per_cpu_ptr(&bt_cpus, nr)->active) || atomic_xchg(&call->sent, true))
+			continue;
+		/* A module's per-CPU data gets no relocations, so this cannot be static. */
+		call->csd.func = follow_gate;
+		if (smp_call_function_single_async(nr, &call->csd))
 			atomic_set(&call->sent, false);
 	}
 }

@@ -96,10 +96,10 @@ known_calls() {
 	act from_nmi 5
 }
 
-handlers='sysvec|common_interrupt|hrtimer_interrupt|irq_enter|exc_nmi|sched(uler)?_tick'
+handlers='sysvec|common_interrupt$|hrtimer_interrupt|irq_enter|exc_nmi|sched(uler)?_tick'
 echo ' TASK ' >$bt/contexts
 begin
-run_followed "$zeroes count=3000; bin/syscalls 1 >/dev/null"
+run_followed "echo >$bt/clear; $zeroes count=3000; bin/syscalls 1 >/dev/null"
 end
 check "under pid and task, nothing that interrupted is listed" lists_no "$handlers"
 check "page faults are the task's own" lists ' handle_mm_fault$'

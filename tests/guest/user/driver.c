@@ -14,10 +14,11 @@
 
 #define PAGE	4096
 
-/* mov $N, %ecx; 1: dec %ecx; jnz 1b; ret */
-#define LOOP(n)	{ 0xb9, n, 0, 0, 0, 0xff, 0xc9, 0x75, 0xfc, 0xc3 }
+/* mov $50, %ecx; 1: dec %ecx; jnz 1b; ret */
+static const unsigned char code[] = { 0xb9, 50, 0, 0, 0, 0xff, 0xc9, 0x75, 0xfc, 0xc3 };
 
-static const unsigned char code[] = LOOP(50);
+/* The same with a NOP: it gives the same packets, so only a look at the code can tell. */
+static const unsigned char patch[] = { 0xb9, 50, 0, 0, 0, 0x90, 0xff, 0xc9, 0x75, 0xfb, 0xc3 };
 
 static void run(void *at)
 {
@@ -63,9 +64,6 @@ static void by_mremap(char *file)
 	run(at);
 	run(mremap(at, PAGE, PAGE, MREMAP_MAYMOVE | MREMAP_FIXED, to));
 }
-
-/* These change the branch to another that is taken as often, so only the target tells. */
-static const unsigned char patch[] = { 0x90, 0xb1, 50, 0x90, 0xff, 0xc9, 0x90, 0x75, 0xfb };
 
 static void rewrite(char *file, const char *how)
 {
