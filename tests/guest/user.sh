@@ -62,7 +62,10 @@ begin
 end
 check "without pid, all user code is traced" is_exact
 
-sh -c "while [ ! -e $tmp/go ]; do :; done" &
+sh -c ": >$tmp/ready; while [ ! -e $tmp/go ]; do :; done" &
+until [ -e "$tmp/ready" ]; do
+	usleep 10000
+done
 for privilege in user kernel; do
 	echo $privilege >$bt/privilege
 	echo $! >$bt/options/cr3_filter
