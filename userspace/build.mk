@@ -5,7 +5,7 @@ CFLAGS ?= -O2 -g
 CLANG ?= clang
 
 # Shared sources rely on the kernel's dialect: see the two -f options.
-USER_CFLAGS := -std=gnu11 -D_GNU_SOURCE -Iuserspace/include -Iuserspace -Ikmod \
+USER_CFLAGS := -std=gnu11 -D_GNU_SOURCE -Iuserspace/include -Iuserspace -Ikmod -Iuapi \
 	-fno-strict-aliasing -fno-strict-overflow \
 	-Wall -Wextra -Wmissing-prototypes -Wno-unused-parameter -Werror -MMD -MP
 
