@@ -20,7 +20,7 @@ static void load_sections(struct pt_image *image, struct pt_image_section_cache 
 	checked(pt_iscache_set_limit(sections, INT64_MAX));
 	for (i = 0; i < code->nr; i++) {
 		const struct bt_segment *segment = &code->segments[i];
-		int id = pt_iscache_add_file(sections, segment->path, 0, segment->size,
+		int id = pt_iscache_add_file(sections, segment->name, 0, segment->size,
 					     segment->address);
 
 		checked(pt_image_add_cached(image, sections, checked(id), NULL));

@@ -1,18 +1,20 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Usage: brtally-time brtally|libipt FOLDER [EDGES_FILE]
+ * Usage: brtally-time brtally|libipt|opencsd FOLDER [EDGES_FILE]
  *
  * Prints the CPU seconds of a cold pass: from nothing but the trace and its code
  * in memory, through set-up and decoding, to final counts in a table.
  */
+#include <linux/kernel.h>
 #include <stdio.h>
 #include <string.h>
 #include <time.h>
 
 #include "blocks.h"
 #include "lib/counts.h"
+#include "lib/pass.h"
 #include "lib/program.h"
-#include "lib/pt_pass.h"
+#include "ranges.h"
 
 /* Short passes are noisy, so take the best of several, each with a new decoder. */
 #define MAX_PASSES	5
@@ -21,14 +23,21 @@
 typedef void pass_fn(const struct bt_trace *trace, struct bt_tally *counts,
 		     struct bt_outcome *outcome);
 
-static void count_ours(const struct bt_trace *trace, struct bt_tally *counts,
-		       struct bt_outcome *outcome)
-{
-	struct bt_pt_pass pass;
+static const struct decoder {
+	const char *name;
+	pass_fn *pass;
+} decoders[] = {
+	{ "brtally", bt_pass_count },
+	{ "libipt", bt_count_blocks },
+	{ "opencsd", bt_count_ranges },
+};
 
-	bt_pt_pass_begin(&pass, trace, counts);
-	bt_pt_pass_feed(&pass, trace->bytes, trace->size);
-	bt_pt_pass_end(&pass, outcome);
+static pass_fn *pass_named(const char *name)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(decoders); i++)
+		if (!strcmp(name, decoders[i].name))
+			return decoders[i].pass;
+	return NULL;
 }
 
 static double cpu_seconds(void)
@@ -72,10 +81,11 @@ int main(int argc, char **argv)
 	pass_fn *pass;
 	int i;
 
-	if (argc < 3 || argc > 4 || (strcmp(argv[1], "brtally") && strcmp(argv[1], "libipt")))
-		bt_die("expected brtally|libipt FOLDER [EDGES_FILE]");
-	pass = strcmp(argv[1], "libipt") ? count_ours : bt_count_blocks;
-	bt_trace_open(&trace, argv[2]);
+	pass = argc == 3 || argc == 4 ? pass_named(argv[1]) : NULL;
+	if (!pass)
+		bt_die("expected brtally|libipt|opencsd FOLDER [EDGES_FILE]");
+	bt_trace_open(&trace, argv[2], NULL);
+	trace.keep_resident = true;
 
 	for (i = 0; i < MAX_PASSES && total < ENOUGH_SECONDS; i++) {
 		double seconds = time_pass(pass, &trace, i ? NULL : argv[3]);

@@ -9,8 +9,10 @@ USER_CFLAGS := -std=gnu11 -D_GNU_SOURCE -Iuserspace/include -Iuserspace -Ikmod -
 	-fno-strict-aliasing -fno-strict-overflow \
 	-Wall -Wextra -Wmissing-prototypes -Wno-unused-parameter -Werror -MMD -MP
 
-DECODER_SRC := $(wildcard kmod/ild/*.c kmod/decode/*.c)
-LIBRARY_SRC := $(DECODER_SRC) kmod/view/edges.c kmod/view/verdict.c $(wildcard userspace/lib/*.c)
+DECODER_SRC := $(wildcard kmod/ild/*.c kmod/ild/*/*.c kmod/decode/*.c kmod/decode/*/*.c)
+LIBRARY_SRC := $(DECODER_SRC) $(addprefix kmod/view/,edges.c function.c named.c verdict.c) \
+	$(wildcard userspace/lib/*.c)
+COMMAND_SRC := $(wildcard userspace/brtally/*.c) $(LIBRARY_SRC)
 
 # $(call objects,FLAVOUR,SOURCES)
 objects = $(patsubst %,build/obj/$(1)/%.o,$(basename $(2)))
@@ -32,16 +34,16 @@ brief = $(if $(V),,@$(if $(findstring s,$(firstword -$(MAKEFLAGS))),,printf '  %
 # $(call link,COMPILER AND FLAGS,LIBRARIES)
 link = $(call brief,LD,$@)mkdir -p $(@D) && $(1) $(LDFLAGS) -o $@ $(filter %.o,$^) $(2)
 
-$(eval $(call flavour,user,$$(CC) $$(USER_CFLAGS) $$(CFLAGS),gcc libc6-dev libipt-dev))
+$(eval $(call flavour,user,$$(CC) $$(USER_CFLAGS) $$(CFLAGS),gcc libc6-dev libelf-dev libipt-dev))
 
 .PHONY: userspace
 userspace: build/brtally build/brtally-ipt
 
-build/brtally: $(call objects,user,$(wildcard userspace/brtally/*.c) $(LIBRARY_SRC))
-	$(call link,$(CC) $(CFLAGS))
+build/brtally: $(call objects,user,$(COMMAND_SRC))
+	$(call link,$(CC) $(CFLAGS),-lelf)
 
 build/brtally-ipt: $(call objects,user,$(wildcard userspace/ipt/*.c) $(LIBRARY_SRC))
-	$(call link,$(CC) $(CFLAGS),-lipt)
+	$(call link,$(CC) $(CFLAGS),-lelf -lipt)
 
 # Test programs, which the tests build when they run.
 
@@ -50,12 +52,34 @@ SANITIZE := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all -Wno-s
 
 $(eval $(call flavour,checked,$$(CC) $$(USER_CFLAGS) $$(SANITIZE),gcc libc6-dev))
 $(eval $(call flavour,fuzz,$$(CLANG) $$(USER_CFLAGS) $$(SANITIZE) -fsanitize=fuzzer-no-link,\
-	clang libclang-rt-dev libzydis-dev))
+	clang libclang-rt-dev libelf-dev libzydis-dev))
 
-KUNIT_SRC := $(wildcard $(addprefix tests/kunit/,x86*.c pt_*.c tally*.c))
+KUNIT_SRC := $(wildcard $(addprefix tests/kunit/,x86*.c arm*.c etm_*.c pt_*.c tally*.c))
 
 build/tests/kunit: $(call objects,checked,tests/host/kunit.c $(KUNIT_SRC) $(DECODER_SRC))
 	$(call link,$(CC) $(SANITIZE))
+
+# For arm64, linked statically so that qemu-aarch64 runs them as they are.
+
+ARM64 := build/arm64
+ARM64_CC := aarch64-linux-gnu-gcc -static -isystem $(ARM64)/root/usr/include \
+	-L$(ARM64)/root/usr/lib/aarch64-linux-gnu
+
+$(eval $(call flavour,arm64,$$(ARM64_CC) $$(USER_CFLAGS) $$(CFLAGS) -Wno-sign-compare,\
+	gcc-aarch64-linux-gnu libc6-dev-arm64-cross))
+
+packages-arm64: $(ARM64)/root
+$(ARM64)/root:
+	@scripts/unpack-packages arm64 $@ libelf-dev zlib1g-dev
+
+.PHONY: arm64
+arm64: $(ARM64)/brtally
+
+$(ARM64)/brtally: $(call objects,arm64,$(COMMAND_SRC))
+	$(call link,$(ARM64_CC),-lelf -lz)
+
+$(ARM64)/kunit: $(call objects,arm64,tests/host/kunit.c $(KUNIT_SRC) $(DECODER_SRC))
+	$(call link,$(ARM64_CC))
 
 $(eval $(call flavour,zydis,$$(CC) $$(USER_CFLAGS) -Itests $$(CFLAGS),gcc libc6-dev libzydis-dev))
 
@@ -69,6 +93,6 @@ FUZZERS := $(patsubst tests/fuzz/%.c,build/fuzz/%,$(wildcard tests/fuzz/*.c))
 .SECONDEXPANSION:
 $(FUZZERS): build/fuzz/%: build/obj/fuzz/tests/fuzz/%.o $(call objects,fuzz,$(LIBRARY_SRC)) \
 		$$(call objects,fuzz,$$(wildcard tests/fuzz/$$*_*.c))
-	$(call link,$(CLANG) $(SANITIZE) -fsanitize=fuzzer,-lZydis)
+	$(call link,$(CLANG) $(SANITIZE) -fsanitize=fuzzer,-lelf -lZydis)
 
 -include $(shell find build/obj -name '*.d' 2>/dev/null)

@@ -1,30 +1,38 @@
 // SPDX-License-Identifier: GPL-2.0
-/* brtally decode: a trace to its edges or its packets. */
-#include <errno.h>
+/* brtally decode: a trace to its edges, a named view or its packets. */
 #include <getopt.h>
-#include <linux/minmax.h>
 #include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
 
 #include "commands.h"
 #include "lib/counts.h"
-#include "lib/file.h"
-#include "lib/listing.h"
+#include "lib/parse.h"
+#include "lib/pass.h"
 #include "lib/program.h"
-#include "lib/pt_pass.h"
+#include "lib/symbols.h"
+#include "view/named.h"
 #include "view/verdict.h"
 
-/* About this much of the trace is in memory at a time. */
-#define WINDOW	(4UL << 20)
-
 static const char usage[] =
-	"Usage: brtally decode --edges|--packets [--exact] FOLDER\n"
-	"Decodes an Intel PT trace with the module's own decoder.\n"
+	"Usage: brtally decode VIEW [OPTION...] PATH\n"
+	"Decodes Intel PT, Arm ETMv4 or Arm ETE trace.\n"
 	"\n"
-	"  --edges    print FROM TO COUNT (hex, hex, decimal) for each branch and target\n"
-	"  --packets  print OFFSET NAME PAYLOAD for each packet; needs no code\n"
-	"  --exact    fail if any trace was lost\n"
+	"Views:\n"
+	"  --edges      FROM TO COUNT (hex, hex, decimal) for each branch and target\n"
+	"  --branches   TAKEN NOT_TAKEN SITE for each conditional branch\n"
+	"  --functions  CALLS INSTRUCTIONS NAME\n"
+	"  --calls      COUNT SITE CALLEE\n"
+	"  --packets    [BUFFER [TRACE_ID]] OFFSET NAME PAYLOAD; needs no code\n"
 	"\n"
-	"FOLDER holds:\n"
+	"Options:\n"
+	"  --exact               fail if any trace was lost\n"
+	"  --symbols FILE[@HEX]  take names from an ELF file, kallsyms or System.map,\n"
+	"                        loaded HEX bytes higher than it says; may be repeated\n"
+	"  --symfs DIR           look for a perf.data's programs under DIR, not under /\n"
+	"\n"
+	"PATH is a perf.data, a folder of 'perf record --kcore', the folder of an Arm\n"
+	"snapshot (with snapshot.ini), or a trace folder of Intel PT, which holds:\n"
 	"  trace.pt          the packets\n"
 	"  code-ADDRESS.bin  code that was loaded at a hex address; any number of these\n"
 	"  filter            optional: up to four IP ranges, as lines '0xFIRST 0xLAST'\n"
@@ -36,107 +44,137 @@ static const char usage[] =
 	"\n"
 	"Examples:\n"
 	"  brtally decode --edges run1 | sort -k3,3nr | head    # the hottest edges\n"
+	"  brtally decode --functions perf.data | head\n"
+	"  brtally decode --calls --symbols vmlinux snapshot\n"
 	"  brtally decode --packets run1 | grep -v pad | less\n";
 
-typedef void view_fn(const struct bt_trace *trace, struct bt_outcome *outcome);
+/* The first are the values of enum bt_view_kind, from 1. */
+enum {
+	BRANCHES = BT_VIEW_BRANCHES + 1,
+	FUNCTIONS = BT_VIEW_FUNCTIONS + 1,
+	CALLS = BT_VIEW_CALLS + 1,
+	EDGES = 0x100,
+	PACKETS,
+	EXACT,
+	SYMBOLS,
+	SYMFS,
+};
 
-static void show_edges(const struct bt_trace *trace, struct bt_outcome *outcome)
+struct request {
+	int view;
+	bool must_be_exact;
+	const char *symfs;
+	struct bt_symbols symbols;
+};
+
+static void show_named(struct seq_file *m, enum bt_view_kind kind, struct bt_symbols *symbols,
+		       const struct bt_tally *counts)
+{
+	struct bt_profile profile;
+	struct bt_view view;
+
+	bt_profile_build(&profile, symbols, counts);
+	if (bt_view_build(&view, kind, &profile))
+		bt_die("out of memory");
+	for (size_t row = 0; row < view.nr_rows; row++)
+		bt_view_show_row(m, &view, row);
+	bt_view_free(&view);
+	bt_profile_free(&profile);
+}
+
+static void show_counts(struct request *request, const struct bt_trace *trace,
+			struct bt_outcome *outcome)
 {
 	struct seq_file output = { stdout };
 	struct bt_tally counts;
-	struct bt_pt_pass pass;
-	size_t offset;
 
 	bt_counts_init(&counts);
-	bt_pt_pass_begin(&pass, trace, &counts);
-	for (offset = 0; offset < trace->size; offset += WINDOW) {
-		size_t size = min(WINDOW, trace->size - offset);
-
-		bt_pt_pass_feed(&pass, trace->bytes + offset, size);
-		bt_file_release(trace->bytes + offset, size);
+	bt_pass_count(trace, &counts, outcome);
+	if (request->view == EDGES) {
+		bt_counts_show_edges(&output, &counts);
+	} else {
+		bt_symbols_load_trace(&request->symbols, trace);
+		show_named(&output, request->view - 1, &request->symbols, &counts);
 	}
-	bt_pt_pass_end(&pass, outcome);
-	bt_counts_show_edges(&output, &counts);
 	bt_counts_free(&counts);
 }
 
-static size_t next_psb(const struct bt_trace *trace, size_t offset)
+/* An @ belongs to the name if there is such a file. */
+static void load_symbols(struct bt_symbols *symbols, char *argument)
 {
-	return offset + bt_pt_find_psb(trace->bytes + offset, trace->size - offset);
-}
+	char *at = bt_file_exists(argument) ? NULL : strrchr(argument, '@');
+	const char *rest;
+	u64 shift = 0;
 
-static void show_packets(const struct bt_trace *trace, struct bt_outcome *outcome)
-{
-	struct bt_pt_parser parser = { .errata = bt_trace_errata(trace) };
-	size_t offset = next_psb(trace, 0), released = 0;
-
-	while (offset < trace->size) {
-		struct bt_pt_packet packet;
-		int err = bt_pt_parse(&parser, &packet, trace->bytes + offset,
-				      trace->size - offset);
-
-		if (err == -ENODATA)
-			break;
-		if (err) {
-			bt_list_bad_packet(outcome, offset);
-			parser = (struct bt_pt_parser){ .errata = parser.errata };
-			offset = next_psb(trace, offset + 1);
-		} else {
-			bt_list_packet(outcome, offset, &packet);
-			offset += packet.size;
-		}
-		for (; offset - released >= WINDOW; released += WINDOW)
-			bt_file_release(trace->bytes + released, WINDOW);
+	if (at) {
+		rest = at + 1;
+		if (!bt_parse_number(&rest, 16, &shift) || *rest)
+			bt_die_usage("--symbols: '%s' is no hex number", at + 1);
+		*at = '\0';
 	}
+	bt_symbols_load(symbols, argument, shift);
 }
 
-static view_fn *choose(view_fn *chosen, view_fn *view)
+/* Returns false if there is no more to do. */
+static bool parse_options(struct request *request, int argc, char **argv)
 {
-	if (chosen && chosen != view)
-		bt_die_usage("decode takes only one of --edges and --packets");
-	return view;
+	static const struct option options[] = {
+		{ "edges", no_argument, NULL, EDGES },
+		{ "branches", no_argument, NULL, BRANCHES },
+		{ "functions", no_argument, NULL, FUNCTIONS },
+		{ "calls", no_argument, NULL, CALLS },
+		{ "packets", no_argument, NULL, PACKETS },
+		{ "exact", no_argument, NULL, EXACT },
+		{ "symbols", required_argument, NULL, SYMBOLS },
+		{ "symfs", required_argument, NULL, SYMFS },
+		{ "help", no_argument, NULL, 'h' },
+		{}
+	};
+	int option;
+
+	while ((option = getopt_long(argc, argv, ":h", options, NULL)) != -1) {
+		switch (option) {
+		case EXACT:
+			request->must_be_exact = true;
+			break;
+		case SYMBOLS:
+			load_symbols(&request->symbols, optarg);
+			break;
+		case SYMFS:
+			request->symfs = optarg;
+			break;
+		case 'h':
+			fputs(usage, stdout);
+			return false;
+		case ':':
+			bt_die_usage("%s needs an argument", argv[optind - 1]);
+		case '?':
+			bt_die_option(argv);
+		default:
+			if (request->view && request->view != option)
+				bt_die_usage("decode takes only one of the views");
+			request->view = option;
+		}
+	}
+	if (!request->view)
+		bt_die_usage("decode needs --edges, --branches, --functions, --calls or --packets");
+	return true;
 }
 
 int bt_cmd_decode(int argc, char **argv)
 {
-	static const struct option options[] = {
-		{ "edges", no_argument, NULL, 'e' },
-		{ "packets", no_argument, NULL, 'p' },
-		{ "exact", no_argument, NULL, 'x' },
-		{ "help", no_argument, NULL, 'h' },
-		{}
-	};
 	struct bt_outcome outcome = {};
-	bool must_be_exact = false;
+	struct request request = {};
 	struct bt_trace trace;
-	view_fn *view = NULL;
-	int option;
 
-	while ((option = getopt_long(argc, argv, "h", options, NULL)) != -1) {
-		switch (option) {
-		case 'e':
-			view = choose(view, show_edges);
-			break;
-		case 'p':
-			view = choose(view, show_packets);
-			break;
-		case 'x':
-			must_be_exact = true;
-			break;
-		case 'h':
-			fputs(usage, stdout);
-			return BT_EXIT_OK;
-		default:
-			bt_die_option(argv);
-		}
-	}
-	if (!view)
-		bt_die_usage("decode needs --edges or --packets");
-
-	bt_trace_open(&trace, bt_sole_operand(argc, argv, "FOLDER"));
-	bt_trace_check_start(&trace, &outcome);
-	view(&trace, &outcome);
+	if (!parse_options(&request, argc, argv))
+		return BT_EXIT_OK;
+	bt_trace_open(&trace, bt_sole_operand(argc, argv, "PATH"), request.symfs);
+	if (request.view == PACKETS)
+		bt_pass_list(&trace, &outcome);
+	else
+		show_counts(&request, &trace, &outcome);
 	bt_outcome_report(&outcome, &trace);
 	bt_trace_close(&trace);
-	return must_be_exact && !bt_is_exact(outcome.loss) ? BT_EXIT_INEXACT : BT_EXIT_OK;
+	return request.must_be_exact && !bt_is_exact(outcome.loss) ? BT_EXIT_INEXACT : BT_EXIT_OK;
 }

@@ -5,7 +5,9 @@
 
 #include "ipt.h"
 #include "lib/counts.h"
+#include "lib/folder.h"
 #include "lib/program.h"
+#include "lib/pt_pass.h"
 
 static const char usage[] =
 	"Usage: brtally-ipt [--edges | --packets] FOLDER\n"
@@ -39,7 +41,7 @@ int main(int argc, char **argv)
 	};
 	bool edges = false, packets = false;
 	struct bt_outcome outcome = {};
-	struct bt_trace trace;
+	struct bt_trace trace = {};
 	int option;
 
 	opterr = 0;
@@ -62,8 +64,8 @@ int main(int argc, char **argv)
 	if (edges && packets)
 		bt_die_usage("give only one of --edges and --packets");
 
-	bt_trace_open(&trace, bt_sole_operand(argc, argv, "FOLDER"));
-	bt_trace_check_start(&trace, &outcome);
+	bt_folder_load(&trace, bt_sole_operand(argc, argv, "FOLDER"));
+	bt_pt_check_start(trace.buffers, &outcome);
 	if (packets)
 		bt_ipt_list_packets(&trace, &outcome);
 	else

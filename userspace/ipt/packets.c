@@ -147,7 +147,7 @@ static void list_run(struct pt_packet_decoder *decoder, const struct bt_trace *t
 			bt_list_bad_packet(outcome, offset);
 			return;
 		}
-		ours = convert(&packet, trace->bytes + offset, &last_ip);
+		ours = convert(&packet, trace->buffers->chunks->bytes + offset, &last_ip);
 		bt_list_packet(outcome, offset, &ours);
 	}
 }

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <fcntl.h>
+#include <search.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -69,5 +71,49 @@ void bt_file_unmap(const u8 *bytes, size_t size)
 
 void bt_file_release(const u8 *bytes, size_t size)
 {
-	madvise((void *)bytes, size, MADV_DONTNEED);
+	size_t before = (uintptr_t)bytes % getpagesize();
+
+	madvise((void *)bytes - before, before + size, MADV_DONTNEED);
+}
+
+bool bt_file_exists(const char *path)
+{
+	struct stat status;
+
+	return !stat(path, &status) && S_ISREG(status.st_mode) && !access(path, R_OK);
+}
+
+static int by_path(const void *left, const void *right)
+{
+	const struct bt_file *a = left, *b = right;
+
+	return strcmp(a->path, b->path);
+}
+
+const struct bt_file *bt_files_map(struct bt_files *files, const char *path)
+{
+	const struct bt_file key = { .path = (char *)path };
+	struct bt_file **known = tfind(&key, &files->tree, by_path), *file;
+
+	if (known)
+		return *known;
+	file = bt_need(malloc(sizeof(*file)));
+	file->path = bt_need(strdup(path));
+	file->bytes = bt_file_map(path, &file->size);
+	bt_need(tsearch(file, &files->tree, by_path));
+	return file;
+}
+
+static void free_file(void *item)
+{
+	struct bt_file *file = item;
+
+	bt_file_unmap(file->bytes, file->size);
+	free(file->path);
+	free(file);
+}
+
+void bt_files_free(struct bt_files *files)
+{
+	tdestroy(files->tree, free_file);
 }

@@ -12,20 +12,6 @@
 
 #define MAX_SETTINGS_SIZE	(64 << 10)
 
-static void load_settings(struct bt_trace *trace, const char *path, bt_line_parser parser)
-{
-	unsigned int line;
-	const char *error;
-	size_t size;
-	char *text;
-
-	text = bt_file_read(path, MAX_SETTINGS_SIZE, &size);
-	error = bt_parse_lines(trace, text, size, parser, &line);
-	if (error)
-		bt_die("%s:%u: %s", path, line, error);
-	free(text);
-}
-
 static void load_code(struct bt_trace *trace, const char *path, const char *name)
 {
 	const char *rest = name + strlen("code-");
@@ -33,7 +19,7 @@ static void load_code(struct bt_trace *trace, const char *path, const char *name
 
 	if (!bt_parse_number(&rest, 16, &address) || strcasecmp(rest, ".bin"))
 		bt_die("%s: expected a name like code-401000.bin, with a 64-bit hex address", path);
-	bt_image_add(&trace->image, path, address);
+	bt_image_load(&trace->image, path, address);
 }
 
 /* Names count in any case, lest a setting be passed over in silence. */
@@ -44,9 +30,9 @@ static void load_entry(struct bt_trace *trace, const char *folder, const char *n
 	if (!fnmatch("code-*.bin", name, FNM_CASEFOLD))
 		load_code(trace, path, name);
 	else if (!strcasecmp(name, "filter"))
-		load_settings(trace, path, bt_parse_filter);
+		bt_parse_file(trace, path, MAX_SETTINGS_SIZE, bt_parse_filter);
 	else if (!strcasecmp(name, "cpu"))
-		load_settings(trace, path, bt_parse_cpu);
+		bt_parse_file(trace, path, MAX_SETTINGS_SIZE, bt_parse_cpu);
 	free(path);
 }
 
@@ -54,16 +40,21 @@ void bt_folder_load(struct bt_trace *trace, const char *folder)
 {
 	DIR *directory = opendir(folder);
 	const struct dirent *entry;
+	const struct bt_file *file;
 
+	if (!directory && errno == ENOTDIR)
+		bt_die("%s: not a trace folder; name the folder that holds trace.pt", folder);
 	if (!directory)
 		bt_die("%s: %m", folder);
 	trace->path = bt_format("%s/trace.pt", folder);
-	trace->bytes = bt_file_map(trace->path, &trace->size);
+	file = bt_files_map(&trace->files, trace->path);
+	bt_buffer_add(bt_trace_add_buffer(trace, BT_FORMAT_PT, ""), file->bytes, file->size, false);
 
 	for (errno = 0; (entry = readdir(directory)); errno = 0)
 		load_entry(trace, folder, entry->d_name);
 	if (errno)
 		bt_die("%s: %m", folder);
 	closedir(directory);
+	bt_image_refuse_overlaps(&trace->image);
 	bt_image_seal(&trace->image);
 }

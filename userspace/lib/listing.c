@@ -22,7 +22,7 @@ static void show_ip(const struct bt_pt_packet *packet)
 		fputs(" suppressed", stdout);
 }
 
-static void show_flag(bool set, const char *name)
+void bt_list_flag(bool set, const char *name)
 {
 	if (set)
 		printf(" %s", name);
@@ -54,15 +54,15 @@ static void show_payload(const struct bt_pt_packet *packet)
 		break;
 	case BT_PT_MODE_EXEC:
 		printf(" %s", widths[payload & (BT_PT_MODE_CS_L | BT_PT_MODE_CS_D)]);
-		show_flag(payload & BT_PT_MODE_IF, "if");
+		bt_list_flag(payload & BT_PT_MODE_IF, "if");
 		break;
 	case BT_PT_MODE_TSX:
-		show_flag(payload & BT_PT_MODE_IN_TX, "intx");
-		show_flag(payload & BT_PT_MODE_ABORT, "abort");
+		bt_list_flag(payload & BT_PT_MODE_IN_TX, "intx");
+		bt_list_flag(payload & BT_PT_MODE_ABORT, "abort");
 		break;
 	case BT_PT_PIP:
 		printf(" %llx", payload & ~BT_PT_PIP_NR);
-		show_flag(payload & BT_PT_PIP_NR, "nr");
+		bt_list_flag(payload & BT_PT_PIP_NR, "nr");
 		break;
 	case BT_PT_TMA:
 		printf(" ctc=%llx fc=%llx", payload & 0xffff, payload >> 24 & 0x1ff);
@@ -72,7 +72,16 @@ static void show_payload(const struct bt_pt_packet *packet)
 	}
 }
 
-static void end_line(void)
+void bt_list_begin(const struct bt_outcome *outcome, u64 offset, const char *name)
+{
+	if (outcome->buffer && *outcome->buffer->name)
+		printf("%s ", outcome->buffer->name);
+	if (outcome->source)
+		printf("%x ", outcome->source->id);
+	printf("%08llx %s", offset, name);
+}
+
+void bt_list_end(void)
 {
 	putchar('\n');
 	/* A listing can run to gigabytes, so give up at the first failed write. */
@@ -82,16 +91,16 @@ static void end_line(void)
 
 void bt_list_packet(struct bt_outcome *outcome, u64 offset, const struct bt_pt_packet *packet)
 {
-	printf("%08llx %s", offset, bt_pt_packet_name(packet->type));
+	bt_list_begin(outcome, offset, bt_pt_packet_name(packet->type));
 	show_payload(packet);
-	show_flag(packet->has_fup, "fup");
-	end_line();
+	bt_list_flag(packet->has_fup, "fup");
+	bt_list_end();
 	outcome->loss[BT_LOSS_OVERFLOW] += packet->type == BT_PT_OVF;
 }
 
 void bt_list_bad_packet(struct bt_outcome *outcome, u64 offset)
 {
-	printf("%08llx undecodable", offset);
-	end_line();
+	bt_list_begin(outcome, offset, "undecodable");
+	bt_list_end();
 	bt_outcome_error(outcome, BT_LOSS_BAD_TRACE, "bad packet", offset, 0);
 }

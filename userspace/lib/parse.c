@@ -5,7 +5,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "file.h"
 #include "parse.h"
+#include "program.h"
 
 #define BLANKS		" \t\f\v"
 #define BYTE_ORDER_MARK	"\xef\xbb\xbf"
@@ -43,9 +45,9 @@ static unsigned int parse_numbers(const char *line, int base, const char *marks,
 	return 0;
 }
 
-const char *bt_parse_filter(struct bt_trace *trace, const char *line)
+const char *bt_parse_filter(void *ctx, const char *line)
 {
-	struct bt_filter *filter = &trace->filter;
+	struct bt_filter *filter = &((struct bt_trace *)ctx)->filter;
 	u64 range[2];
 
 	if (parse_numbers(line, 16, ",;-", range, 2) != 2)
@@ -59,8 +61,9 @@ const char *bt_parse_filter(struct bt_trace *trace, const char *line)
 	return NULL;
 }
 
-const char *bt_parse_cpu(struct bt_trace *trace, const char *line)
+const char *bt_parse_cpu(void *ctx, const char *line)
 {
+	struct bt_trace *trace = ctx;
 	u64 id[3] = {};
 
 	if (parse_numbers(line, 10, "/,;-", id, 3) < 2)
@@ -73,8 +76,8 @@ const char *bt_parse_cpu(struct bt_trace *trace, const char *line)
 	return NULL;
 }
 
-const char *bt_parse_lines(struct bt_trace *trace, char *text, size_t size,
-			   bt_line_parser parser, unsigned int *number)
+const char *bt_parse_lines(void *ctx, char *text, size_t size, bt_line_parser parser,
+			   unsigned int *number)
 {
 	const char *error = NULL;
 
@@ -91,9 +94,23 @@ const char *bt_parse_lines(struct bt_trace *trace, char *text, size_t size,
 		if (*text)
 			text += strncmp(text, "\r\n", 2) ? 1 : 2;
 		line[strcspn(line, "#\r\n")] = '\0';
-		error = *line ? parser(trace, line) : NULL;
+		error = *line ? parser(ctx, line) : NULL;
 		if (error)
 			break;
 	}
 	return error;
+}
+
+void bt_parse_file(void *ctx, const char *path, size_t limit, bt_line_parser parser)
+{
+	unsigned int line;
+	const char *error;
+	size_t size;
+	char *text;
+
+	text = bt_file_read(path, limit, &size);
+	error = bt_parse_lines(ctx, text, size, parser, &line);
+	if (error)
+		bt_die("%s:%u: %s", path, line, error);
+	free(text);
 }

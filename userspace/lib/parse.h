@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The text files of a trace folder, as people type them. */
+/* Text files, as people type them. */
 #ifndef BRTALLY_LIB_PARSE_H
 #define BRTALLY_LIB_PARSE_H
 
@@ -11,18 +11,22 @@
  */
 bool bt_parse_number(const char **text, int base, u64 *value);
 
-/* Applies one line to @trace. Returns NULL, or what is wrong with the line. */
-typedef const char *(*bt_line_parser)(struct bt_trace *trace, const char *line);
+/* Applies one line to @ctx. Returns NULL, or what is wrong with the line. */
+typedef const char *(*bt_line_parser)(void *ctx, const char *line);
 
-const char *bt_parse_filter(struct bt_trace *trace, const char *line);
-const char *bt_parse_cpu(struct bt_trace *trace, const char *line);
+/* For these, @ctx is a struct bt_trace. */
+const char *bt_parse_filter(void *ctx, const char *line);
+const char *bt_parse_cpu(void *ctx, const char *line);
 
 /*
  * Gives @parser each line that is not blank, less any comment. Overwrites @text,
  * whose @size bytes a NUL must follow. Returns NULL, or what is wrong with line
  * *@number.
  */
-const char *bt_parse_lines(struct bt_trace *trace, char *text, size_t size,
-			   bt_line_parser parser, unsigned int *number);
+const char *bt_parse_lines(void *ctx, char *text, size_t size, bt_line_parser parser,
+			   unsigned int *number);
+
+/* The same for a file of at most @limit bytes. Dies, naming the line, if one is wrong. */
+void bt_parse_file(void *ctx, const char *path, size_t limit, bt_line_parser parser);
 
 #endif

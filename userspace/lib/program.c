@@ -10,16 +10,21 @@
 
 #include "program.h"
 
+char *bt_tame(char *text, const char *others)
+{
+	for (char *c = text; *c; c++)
+		if (iscntrl((unsigned char)*c) || strchr(others, *c))
+			*c = '?';
+	return text;
+}
+
 /* File names must not be able to forge a line or steer the terminal. */
 static __printf(1, 0) void complain(const char *format, va_list arguments)
 {
-	char message[8192], *c;
+	char message[8192];
 
 	vsnprintf(message, sizeof(message), format, arguments);
-	for (c = message; *c; c++)
-		if (iscntrl((unsigned char)*c))
-			*c = '?';
-	fprintf(stderr, "%s: %s\n", program_invocation_short_name, message);
+	fprintf(stderr, "%s: %s\n", program_invocation_short_name, bt_tame(message, ""));
 }
 
 void bt_die(const char *format, ...)
@@ -64,6 +69,14 @@ void *bt_need(void *memory)
 	if (!memory)
 		bt_die("out of memory");
 	return memory;
+}
+
+/* The capacity doubles whenever the length reaches a power of two. */
+void *bt_grow(void **array, size_t *nr, size_t size)
+{
+	if (!(*nr & (*nr - 1)))
+		*array = bt_need(reallocarray(*array, *nr * 2 ?: 1, size));
+	return memset(*array + (*nr)++ * size, 0, size);
 }
 
 void *bt_alloc_pages(size_t size)

@@ -25,11 +25,25 @@ const char *bt_sole_operand(int argc, char **argv, const char *what);
 /* Returns @memory, or dies if an allocator gave NULL. */
 void *bt_need(void *memory);
 
+/*
+ * Adds an element to the malloc'ed *@array of *@nr, and returns it, zeroed. The array
+ * may move. One that is NULL is empty.
+ */
+#define bt_append(array, nr) ({						\
+	__auto_type array_ = (array);					\
+									\
+	(typeof(*array_))bt_grow((void **)array_, nr, sizeof(**array_));	\
+})
+void *bt_grow(void **array, size_t *nr, size_t size);
+
 /* Zeroed memory that costs nothing until it is touched. Free it with munmap(). */
 void *bt_alloc_pages(size_t size);
 
 /* Returns a string to free(). */
 __printf(1, 2) char *bt_format(const char *format, ...);
+
+/* Replaces control characters and any of @others, so that @text stays one line or word. */
+char *bt_tame(char *text, const char *others);
 
 /* Dies unless all that was printed to standard output has been written. */
 void bt_flush_output(void);

@@ -1,76 +1,170 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <errno.h>
 #include <limits.h>
+#include <linux/minmax.h>
+#include <linux/sizes.h>
+#include <linux/string.h>
+#include <stdlib.h>
 #include <sys/mman.h>
 
-#include "counts.h"
+#include "listing.h"
 #include "program.h"
 #include "pt_pass.h"
 
-static size_t read_code(void *ctx, u64 ip, u8 *buf, size_t size)
+void bt_pt_check_start(const struct bt_buffer *buffer, struct bt_outcome *outcome)
 {
-	const struct bt_pt_pass *pass = ctx;
+	bool synced = false, noted = false;
+	u64 offset = 0;
 
-	return bt_image_read(&pass->trace->image, ip, buf, size);
-}
+	for (size_t i = 0; i < buffer->nr_chunks; offset += buffer->chunks[i++].size) {
+		const struct bt_chunk *chunk = &buffer->chunks[i];
+		const u8 *stray;
+		size_t sync;
 
-static void count(void *ctx, const struct bt_record *record)
-{
-	const struct bt_pt_pass *pass = ctx;
-
-	bt_counts_add(pass->counts, record);
-}
-
-void bt_pt_pass_begin(struct bt_pt_pass *pass, const struct bt_trace *trace,
-		      struct bt_tally *counts)
-{
-	struct bt_pt_config config = {
-		.read_code = read_code,
-		.count = count,
-		.ctx = pass,
-		.errata = bt_trace_errata(trace),
-		.nr_ranges = trace->filter.nr,
-	};
-	unsigned int i;
-
-	for (i = 0; i < trace->filter.nr; i++) {
-		config.ranges[i].first = trace->filter.ranges[i].first;
-		config.ranges[i].last = trace->filter.ranges[i].last;
+		if (chunk->after_gap) {
+			synced = false;
+			noted = false;
+		}
+		if (synced)
+			continue;
+		sync = bt_pt_find_psb(chunk->bytes, chunk->size);
+		synced = sync < chunk->size;
+		outcome->synced |= synced;
+		stray = memchr_inv(chunk->bytes, 0, sync);
+		if (stray && !noted)
+			bt_outcome_error(outcome, BT_LOSS_BAD_TRACE,
+					 "bytes before the first sync point",
+					 offset + (stray - chunk->bytes), 0);
+		noted |= !!stray;
 	}
-	pass->trace = trace;
-	pass->counts = counts;
-	pass->memory = bt_alloc_pages(BT_PT_DEFAULT_MEMORY);
-	pass->pt = bt_pt_init(pass->memory, BT_PT_DEFAULT_MEMORY, &config);
 }
 
-void bt_pt_pass_feed(struct bt_pt_pass *pass, const u8 *bytes, size_t size)
+static void decode(void *pt, const u8 *bytes, size_t size)
 {
 	size_t done = 0;
 
 	while (done < size) {
 		long budget = LONG_MAX;
 
-		done += bt_pt_decode(pass->pt, bytes + done, size - done, &budget);
+		done += bt_pt_decode(pt, bytes + done, size - done, &budget);
 	}
 }
 
-void bt_pt_pass_end(struct bt_pt_pass *pass, struct bt_outcome *outcome)
+static void end_decoding(void *pt)
 {
+	bt_pt_end(pt);
+}
+
+void bt_pt_count(struct bt_pass *pass)
+{
+	const struct bt_filter *filter = &pass->trace->filter;
+	struct bt_pt_config config = {
+		.read_code = bt_pass_read_code,
+		.count = bt_pass_add,
+		.ctx = pass,
+		.errata = bt_trace_errata(pass->trace),
+		.nr_ranges = filter->nr,
+	};
+	void *memory = bt_alloc_pages(BT_PT_DEFAULT_MEMORY);
 	const struct bt_pt_stats *stats;
-	unsigned int i;
+	struct bt_pt *pt;
 	long budget;
 
-	bt_pt_end(pass->pt);
+	for (unsigned int i = 0; i < filter->nr; i++) {
+		config.ranges[i].first = filter->ranges[i].first;
+		config.ranges[i].last = filter->ranges[i].last;
+	}
+	pt = bt_pt_init(memory, BT_PT_DEFAULT_MEMORY, &config);
+	bt_buffer_feed(pass->trace, pass->buffer, decode, end_decoding, pt);
 	do
 		budget = LONG_MAX;
-	while (!bt_pt_flush(pass->pt, &budget));
+	while (!bt_pt_flush(pt, &budget));
 
-	stats = bt_pt_stats(pass->pt);
-	for (i = 0; i < BT_NR_LOSSES; i++)
-		outcome->loss[i] += stats->loss[i];
-	if (stats->error) {
-		outcome->error = stats->error;
-		outcome->error_offset = stats->error_offset;
-		outcome->error_ip = stats->error_ip;
+	stats = bt_pt_stats(pt);
+	bt_outcome_add(pass->outcome, stats->loss, stats->error, stats->error_offset,
+		       stats->error_ip);
+	munmap(memory, BT_PT_DEFAULT_MEMORY);
+}
+
+/* A packet or a PSB can span chunks, so the listing works on a copy. */
+struct lister {
+	struct bt_pass *pass;
+	struct bt_pt_parser parser;
+	bool synced;
+	u64 offset;		/* of @bytes in the buffer */
+	size_t size;
+	u8 bytes[SZ_64K];
+};
+
+/* Lists the packets in the copy, and keeps what may be the start of another. */
+static void list_copy(struct lister *lister, bool is_last)
+{
+	struct bt_outcome *outcome = lister->pass->outcome;
+	size_t at = 0;
+
+	while (at < lister->size) {
+		size_t left = lister->size - at, sync;
+		struct bt_pt_packet packet;
+		int err;
+
+		if (!lister->synced) {
+			sync = bt_pt_find_psb(lister->bytes + at, left);
+			/* What follows tells where a run of the pattern ends. */
+			if (!is_last && sync + 2 * BT_PT_PSB_SIZE > left) {
+				at += left - min_t(size_t, left, 2 * BT_PT_PSB_SIZE);
+				break;
+			}
+			at += sync;
+			lister->parser = (struct bt_pt_parser){ .errata = lister->parser.errata };
+			lister->synced = true;
+			continue;
+		}
+		err = bt_pt_parse(&lister->parser, &packet, lister->bytes + at, left);
+		if (err == -ENODATA)
+			break;
+		if (err)
+			bt_list_bad_packet(outcome, lister->offset + at);
+		else
+			bt_list_packet(outcome, lister->offset + at, &packet);
+		lister->synced = !err;
+		at += err ? 1 : packet.size;
 	}
-	munmap(pass->memory, BT_PT_DEFAULT_MEMORY);
+	if (is_last)
+		at = lister->size;
+	lister->offset += at;
+	lister->size -= at;
+	memmove(lister->bytes, lister->bytes + at, lister->size);
+}
+
+static void list(void *ctx, const u8 *bytes, size_t size)
+{
+	struct lister *lister = ctx;
+
+	while (size) {
+		size_t part = min(size, sizeof(lister->bytes) - lister->size);
+
+		memcpy(lister->bytes + lister->size, bytes, part);
+		lister->size += part;
+		list_copy(lister, false);
+		bytes += part;
+		size -= part;
+	}
+}
+
+static void end_listing(void *ctx)
+{
+	struct lister *lister = ctx;
+
+	list_copy(lister, true);
+	lister->synced = false;
+}
+
+void bt_pt_list(struct bt_pass *pass)
+{
+	struct lister *lister = bt_need(calloc(1, sizeof(*lister)));
+
+	lister->pass = pass;
+	lister->parser.errata = bt_trace_errata(pass->trace);
+	bt_buffer_feed(pass->trace, pass->buffer, list, end_listing, lister);
+	free(lister);
 }

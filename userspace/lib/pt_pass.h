@@ -1,26 +1,17 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Runs the module's Intel PT decoder over a whole trace. */
+/* Passes over a buffer of Intel PT. */
 #ifndef BRTALLY_LIB_PT_PASS_H
 #define BRTALLY_LIB_PT_PASS_H
 
-#include "decode/tally.h"
-#include "trace.h"
+#include "pass.h"
 
-struct bt_pt_pass {
-	const struct bt_trace *trace;
-	struct bt_tally *counts;
-	struct bt_pt *pt;
-	void *memory;
-};
+void bt_pt_count(struct bt_pass *pass);
+void bt_pt_list(struct bt_pass *pass);
 
-/* Records will be added to @counts, which comes from bt_counts_init(). */
-void bt_pt_pass_begin(struct bt_pt_pass *pass, const struct bt_trace *trace,
-		      struct bt_tally *counts);
-
-/* Decodes the next @size bytes. */
-void bt_pt_pass_feed(struct bt_pt_pass *pass, const u8 *bytes, size_t size);
-
-/* Completes the counts, adds the losses to @outcome and frees the decoder. */
-void bt_pt_pass_end(struct bt_pt_pass *pass, struct bt_outcome *outcome);
+/*
+ * Decoders begin at a sync point and take no notice of what precedes it, at the start
+ * and after each gap. This counts a loss where that is more than padding.
+ */
+void bt_pt_check_start(const struct bt_buffer *buffer, struct bt_outcome *outcome);
 
 #endif

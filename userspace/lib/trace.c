@@ -1,32 +1,104 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <linux/minmax.h>
 #include <linux/seq_file.h>
+#include <linux/sizes.h>
 #include <stdlib.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
-#include "decode/pt_packet.h"
-#include "file.h"
 #include "folder.h"
+#include "perf.h"
 #include "program.h"
+#include "snapshot.h"
 #include "trace.h"
 #include "view/verdict.h"
 
-void bt_trace_open(struct bt_trace *trace, const char *path)
+/* About this much of the trace is in memory at a time. */
+#define WINDOW		SZ_4M
+#define MIN_RELEASE	SZ_64K
+
+static bool holds(const char *folder, const char *name)
+{
+	char *path = bt_format("%s/%s", folder, name);
+	bool found = !access(path, F_OK);
+
+	free(path);
+	return found;
+}
+
+void bt_trace_open(struct bt_trace *trace, const char *path, const char *symfs)
 {
 	struct stat status;
+	bool is_folder;
 
 	*trace = (struct bt_trace){};
 	if (stat(path, &status))
 		bt_die("%s: %m", path);
-	if (!S_ISDIR(status.st_mode))
-		bt_die("%s: not a trace folder; name the folder that holds trace.pt", path);
-	bt_folder_load(trace, path);
+	is_folder = S_ISDIR(status.st_mode);
+	if (is_folder && holds(path, "snapshot.ini"))
+		bt_snapshot_load(trace, path);
+	else if (is_folder && (holds(path, "trace.pt") || !holds(path, "data")))
+		bt_folder_load(trace, path);
+	else
+		bt_perf_load(trace, path, is_folder, symfs);
 }
 
 void bt_trace_close(struct bt_trace *trace)
 {
-	bt_file_unmap(trace->bytes, trace->size);
+	for (size_t i = 0; i < trace->nr_buffers; i++) {
+		free(trace->buffers[i].name);
+		free(trace->buffers[i].chunks);
+		free(trace->buffers[i].sources);
+	}
+	free(trace->buffers);
 	bt_image_free(&trace->image);
+	bt_files_free(&trace->files);
+	free(trace->kallsyms);
 	free(trace->path);
+}
+
+struct bt_buffer *bt_trace_add_buffer(struct bt_trace *trace, enum bt_format format,
+				      const char *name)
+{
+	struct bt_buffer *buffer = bt_append(&trace->buffers, &trace->nr_buffers);
+
+	buffer->name = bt_tame(bt_need(strdup(name)), " #");
+	buffer->format = format;
+	return buffer;
+}
+
+void bt_buffer_add(struct bt_buffer *buffer, const u8 *bytes, size_t size, bool after_gap)
+{
+	*bt_append(&buffer->chunks, &buffer->nr_chunks) = (struct bt_chunk){ bytes, size, after_gap };
+}
+
+bool bt_buffer_add_source(struct bt_buffer *buffer, const struct bt_source *source)
+{
+	for (size_t i = 0; i < buffer->nr_sources; i++)
+		if (buffer->sources[i].id == source->id)
+			return false;
+	*bt_append(&buffer->sources, &buffer->nr_sources) = *source;
+	return true;
+}
+
+void bt_buffer_feed(const struct bt_trace *trace, const struct bt_buffer *buffer,
+		    void (*take)(void *ctx, const u8 *bytes, size_t size), void (*end)(void *ctx),
+		    void *ctx)
+{
+	for (size_t i = 0; i < buffer->nr_chunks; i++) {
+		const struct bt_chunk *chunk = &buffer->chunks[i];
+
+		if (i && chunk->after_gap)
+			end(ctx);
+		for (size_t offset = 0; offset < chunk->size; offset += WINDOW) {
+			size_t size = min_t(size_t, WINDOW, chunk->size - offset);
+
+			take(ctx, chunk->bytes + offset, size);
+			if (!trace->keep_resident && size >= MIN_RELEASE)
+				bt_file_release(chunk->bytes + offset, size);
+		}
+	}
+	end(ctx);
 }
 
 u32 bt_trace_errata(const struct bt_trace *trace)
@@ -34,45 +106,70 @@ u32 bt_trace_errata(const struct bt_trace *trace)
 	return bt_pt_errata(trace->cpu.family, trace->cpu.model, trace->cpu.stepping);
 }
 
-void bt_trace_check_start(const struct bt_trace *trace, struct bt_outcome *outcome)
+static void set_error(struct bt_outcome *outcome, const char *error, u64 offset, u64 ip)
 {
-	size_t sync = bt_pt_find_psb(trace->bytes, trace->size), start = 0;
-
-	if (sync == trace->size) {
-		outcome->no_sync = true;
-		outcome->loss[BT_LOSS_BAD_TRACE]++;
-		return;
-	}
-	while (!trace->bytes[start])
-		start++;
-	if (start < sync)
-		bt_outcome_error(outcome, BT_LOSS_BAD_TRACE, "bytes before the first sync point",
-				 start, 0);
+	outcome->error = error;
+	outcome->error_offset = offset;
+	outcome->error_ip = ip;
+	outcome->error_buffer = outcome->buffer;
+	outcome->error_source = outcome->source;
 }
 
 void bt_outcome_error(struct bt_outcome *outcome, enum bt_loss loss, const char *error,
 		      u64 offset, u64 ip)
 {
 	outcome->loss[loss]++;
-	outcome->error = error;
-	outcome->error_offset = offset;
-	outcome->error_ip = ip;
+	set_error(outcome, error, offset, ip);
 }
 
-void bt_outcome_report(const struct bt_outcome *outcome, const struct bt_trace *trace)
+void bt_outcome_add(struct bt_outcome *outcome, const u64 loss[BT_NR_LOSSES], const char *error,
+		    u64 offset, u64 ip)
+{
+	for (unsigned int i = 0; i < BT_NR_LOSSES; i++)
+		outcome->loss[i] += loss[i];
+	if (error)
+		set_error(outcome, error, offset, ip);
+}
+
+static __noreturn void die_unsynced(const struct bt_trace *trace)
+{
+	for (size_t i = 0; i < trace->nr_buffers; i++) {
+		const struct bt_buffer *buffer = &trace->buffers[i];
+
+		for (size_t j = 0; j < buffer->nr_chunks; j++)
+			if (buffer->chunks[j].size)
+				bt_die("%s: no sync point (%s packet), so nothing can be decoded",
+				       trace->path, buffer->format == BT_FORMAT_PT ? "PSB" : "A-sync");
+	}
+	bt_die("%s: empty", trace->path);
+}
+
+static void show_error(struct seq_file *m, const struct bt_outcome *outcome)
+{
+	seq_printf(m, "# latest error: %s,", outcome->error);
+	if (outcome->error_buffer && *outcome->error_buffer->name)
+		seq_printf(m, " in %s", outcome->error_buffer->name);
+	if (outcome->error_source)
+		seq_printf(m, " ID %x", outcome->error_source->id);
+	seq_printf(m, " at offset %#llx", outcome->error_offset);
+	if (outcome->error_ip)
+		seq_printf(m, ", address %#llx", outcome->error_ip);
+	seq_putc(m, '\n');
+}
+
+void bt_outcome_report(struct bt_outcome *outcome, const struct bt_trace *trace)
 {
 	struct seq_file comments = { stderr };
 
 	bt_flush_output();
+	bt_outcome_add(outcome, trace->loss, NULL, 0, 0);
+	if (!outcome->synced && !outcome->loss[BT_LOSS_BAD_TRACE])
+		outcome->loss[BT_LOSS_BAD_TRACE]++;
 	bt_verdict_show(&comments, outcome->loss);
-	if (outcome->no_sync)
-		bt_die("%s: %s", trace->path, trace->size ?
-		       "no sync point (PSB packet), so nothing can be decoded" : "empty");
-	if (!outcome->error)
-		return;
-	seq_printf(&comments, "# latest error: %s, at offset %#llx", outcome->error,
-		   outcome->error_offset);
-	if (outcome->error_ip)
-		seq_printf(&comments, ", address %#llx", outcome->error_ip);
-	seq_putc(&comments, '\n');
+	if (!outcome->synced)
+		die_unsynced(trace);
+	if (outcome->error)
+		show_error(&comments, outcome);
+	if (outcome->loss[BT_LOSS_NO_CODE])
+		bt_image_report(&trace->image);
 }

@@ -1,11 +1,13 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* An Intel PT trace and all that decoding it takes, whatever form it came in. */
+/* A trace and all that decoding it takes, whatever form it came in. */
 #ifndef BRTALLY_LIB_TRACE_H
 #define BRTALLY_LIB_TRACE_H
 
 #include <linux/types.h>
 
+#include "decode/etm/unit.h"
 #include "decode/pt.h"
+#include "file.h"
 #include "image.h"
 
 /* All zero if the CPU is not known. */
@@ -20,13 +22,48 @@ struct bt_filter {
 	} ranges[BT_PT_MAX_RANGES];
 };
 
-struct bt_trace {
-	char *path;		/* of the packets, for messages */
-	const u8 *bytes;	/* from bt_file_map() */
+enum bt_format {
+	BT_FORMAT_PT,
+	BT_FORMAT_ETM,		/* the stream of one trace unit */
+	BT_FORMAT_FRAMES,	/* CoreSight frames from memory */
+	BT_FORMAT_PORT,		/* CoreSight frames from a trace port */
+};
+
+struct bt_chunk {
+	const u8 *bytes;	/* in a mapped file */
 	size_t size;
+	bool after_gap;		/* it does not continue the chunk before */
+};
+
+/* An ETMv4 or ETE trace unit. */
+struct bt_source {
+	struct bt_etm_regs regs;
+	struct bt_etm_unit unit;
+	u8 id;
+};
+
+/* What one trace buffer took in, in order. */
+struct bt_buffer {
+	char *name;		/* one word; "" if there can be no other buffer */
+	enum bt_format format;
+	struct bt_chunk *chunks;
+	size_t nr_chunks;
+	struct bt_source *sources;	/* their IDs differ */
+	size_t nr_sources;
+	bool has_messages;	/* from an STM or ITM, under IDs of their own */
+};
+
+struct bt_trace {
+	char *path;		/* for messages */
+	struct bt_buffer *buffers;
+	size_t nr_buffers;
 	struct bt_image image;
+	char *kallsyms;		/* the path of the kernel's symbols, or NULL */
 	struct bt_cpu cpu;
 	struct bt_filter filter;
+	u64 loss[BT_NR_LOSSES];	/* that the recorder has noted */
+	bool keep_resident;	/* else what was read is let go of, to spare memory */
+	struct bt_files files;
 };
 
 /* How a pass over a trace went. Start with it zeroed. */
@@ -36,28 +73,47 @@ struct bt_outcome {
 	const char *error;
 	u64 error_offset;
 	u64 error_ip;
-	bool no_sync;		/* nothing could be decoded */
+	const struct bt_buffer *error_buffer;
+	const struct bt_source *error_source;
+	/* Where the pass is, for the next error. Either may be NULL. */
+	const struct bt_buffer *buffer;
+	const struct bt_source *source;
+	bool synced;		/* else nothing could be decoded */
 };
 
-/* Dies, naming the cause, if @path is not a sound trace folder. */
-void bt_trace_open(struct bt_trace *trace, const char *path);
+/*
+ * Opens a trace folder, a snapshot or a perf.data, or dies and names the cause. The
+ * programs that a perf.data names are looked for under @symfs, unless that is NULL.
+ */
+void bt_trace_open(struct bt_trace *trace, const char *path, const char *symfs);
 void bt_trace_close(struct bt_trace *trace);
+
+/* The result is good until the next call. */
+struct bt_buffer *bt_trace_add_buffer(struct bt_trace *trace, enum bt_format format,
+				      const char *name);
+void bt_buffer_add(struct bt_buffer *buffer, const u8 *bytes, size_t size, bool after_gap);
+
+/* Returns false, and adds nothing, if the ID is taken. */
+bool bt_buffer_add_source(struct bt_buffer *buffer, const struct bt_source *source);
+
+/* Hands all of @buffer to @take, piece by piece. Calls @end at each gap, and last. */
+void bt_buffer_feed(const struct bt_trace *trace, const struct bt_buffer *buffer,
+		    void (*take)(void *ctx, const u8 *bytes, size_t size), void (*end)(void *ctx),
+		    void *ctx);
 
 u32 bt_trace_errata(const struct bt_trace *trace);
 
-/*
- * Decoders begin at the first sync point and take no notice of what precedes it.
- * This counts a loss if that is more than padding, or if there is no sync point.
- */
-void bt_trace_check_start(const struct bt_trace *trace, struct bt_outcome *outcome);
-
 void bt_outcome_error(struct bt_outcome *outcome, enum bt_loss loss, const char *error,
 		      u64 offset, u64 ip);
+
+/* Adds what a decoder has counted. @error may be NULL. */
+void bt_outcome_add(struct bt_outcome *outcome, const u64 loss[BT_NR_LOSSES], const char *error,
+		    u64 offset, u64 ip);
 
 /*
  * Ends a view: flushes it, and prints its comments to standard error. Dies if the
  * view was not written or nothing could be decoded.
  */
-void bt_outcome_report(const struct bt_outcome *outcome, const struct bt_trace *trace);
+void bt_outcome_report(struct bt_outcome *outcome, const struct bt_trace *trace);
 
 #endif

@@ -1,0 +1,128 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <gelf.h>
+#include <linux/minmax.h>
+#include <string.h>
+
+#include "elf_file.h"
+#include "program.h"
+
+bool bt_is_elf(const struct bt_file *file)
+{
+	return file->size >= SELFMAG && !memcmp(file->bytes, ELFMAG, SELFMAG);
+}
+
+/* NULL unless it is a little-endian ELF file, which libelf reads without writing to it. */
+static Elf *open_elf(const struct bt_file *file, GElf_Ehdr *header)
+{
+	Elf *elf;
+
+	if (!bt_is_elf(file) || file->size < EI_NIDENT || file->bytes[EI_DATA] != ELFDATA2LSB)
+		return NULL;
+	elf_version(EV_CURRENT);
+	elf = elf_memory((char *)file->bytes, file->size);
+	if (gelf_getehdr(elf, header))
+		return elf;
+	elf_end(elf);
+	return NULL;
+}
+
+static void find_build_id(Elf *elf, const GElf_Phdr *notes, u8 *build_id)
+{
+	Elf_Data *data = elf_getdata_rawchunk(elf, notes->p_offset, notes->p_filesz,
+					      notes->p_align == 8 ? ELF_T_NHDR8 : ELF_T_NHDR);
+	size_t at = 0, name, value;
+	GElf_Nhdr note;
+
+	while (data && (at = gelf_getnote(data, at, &note, &name, &value))) {
+		if (note.n_type == NT_GNU_BUILD_ID && note.n_namesz == sizeof(ELF_NOTE_GNU) &&
+		    !memcmp(data->d_buf + name, ELF_NOTE_GNU, sizeof(ELF_NOTE_GNU)))
+			memcpy(build_id, data->d_buf + value,
+			       min_t(size_t, note.n_descsz, BT_BUILD_ID_SIZE));
+	}
+}
+
+bool bt_elf_facts(const struct bt_file *file, struct bt_elf_facts *facts)
+{
+	GElf_Ehdr header;
+	GElf_Phdr segment;
+	Elf *elf = open_elf(file, &header);
+
+	if (!elf)
+		return false;
+	*facts = (struct bt_elf_facts){
+		.is_arm = header.e_machine == EM_AARCH64 || header.e_machine == EM_ARM,
+	};
+	for (int i = 0; gelf_getphdr(elf, i, &segment); i++)
+		if (segment.p_type == PT_NOTE)
+			find_build_id(elf, &segment, facts->build_id);
+	elf_end(elf);
+	return facts->is_arm || header.e_machine == EM_X86_64 || header.e_machine == EM_386;
+}
+
+void bt_elf_load_core(struct bt_image *image, const struct bt_file *file)
+{
+	GElf_Ehdr header;
+	GElf_Phdr segment;
+	Elf *elf = open_elf(file, &header);
+
+	if (!elf)
+		bt_die("%s: not an ELF file", file->path);
+	for (int i = 0; gelf_getphdr(elf, i, &segment); i++) {
+		if (segment.p_type == PT_LOAD)
+			bt_image_add(image, (struct bt_segment){
+				.name = file->path,
+				.file = file,
+				.address = segment.p_vaddr,
+				.offset = segment.p_offset,
+				.size = segment.p_filesz,
+			});
+	}
+	elf_end(elf);
+}
+
+/* Assembly code often has labels of no type. Those with a $ only mark the instruction set. */
+static bool convert(Elf *elf, const GElf_Ehdr *header, const GElf_Shdr *table, const GElf_Sym *from,
+		    struct bt_elf_symbol *symbol)
+{
+	unsigned int type = GELF_ST_TYPE(from->st_info);
+	GElf_Shdr section;
+	u64 within;
+
+	if ((type != STT_FUNC && type != STT_GNU_IFUNC && type != STT_NOTYPE) ||
+	    !gelf_getshdr(elf_getscn(elf, from->st_shndx), &section) ||
+	    !(section.sh_flags & SHF_EXECINSTR))
+		return false;
+	symbol->name = elf_strptr(elf, table->sh_link, from->st_name);
+	/* Bit 0 marks T32 code. */
+	symbol->address = header->e_machine == EM_ARM ? from->st_value & ~1ULL : from->st_value;
+	within = symbol->address - section.sh_addr;
+	symbol->offset = section.sh_offset + within;
+	symbol->has_size = from->st_size;
+	symbol->size = from->st_size ?: section.sh_size - within;
+	symbol->is_global = GELF_ST_BIND(from->st_info) == STB_GLOBAL;
+	return symbol->name && *symbol->name && *symbol->name != '$' && within < section.sh_size;
+}
+
+void bt_elf_each_symbol(const struct bt_file *file,
+			void (*take)(void *ctx, const struct bt_elf_symbol *symbol), void *ctx)
+{
+	GElf_Ehdr header;
+	Elf *elf = open_elf(file, &header);
+	Elf_Scn *section = NULL;
+
+	while (elf && (section = elf_nextscn(elf, section))) {
+		struct bt_elf_symbol symbol;
+		GElf_Shdr table;
+		GElf_Sym entry;
+		Elf_Data *data;
+
+		if (!gelf_getshdr(section, &table) ||
+		    (table.sh_type != SHT_SYMTAB && table.sh_type != SHT_DYNSYM))
+			continue;
+		data = elf_getdata(section, NULL);
+		for (int i = 0; gelf_getsym(data, i, &entry); i++)
+			if (convert(elf, &header, &table, &entry, &symbol))
+				take(ctx, &symbol);
+	}
+	elf_end(elf);
+}
