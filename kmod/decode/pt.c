@@ -11,12 +11,14 @@
 
 #define COST_PACKET		2
 #define SCAN_BYTES_PER_UNIT	8
+#define UNUSED_STEPS_SIZE	2048
 /* A step takes a byte or more, so replaying this often keeps its count from wrapping. */
 #define MAX_UNREPLAYED		BIT(30)
 
 struct bt_pt *bt_pt_init(void *memory, size_t size, const struct bt_pt_config *config)
 {
 	struct bt_pt *pt;
+	size_t for_steps;
 
 	if (size < BT_PT_MIN_MEMORY)
 		return NULL;
@@ -24,14 +26,16 @@ struct bt_pt *bt_pt_init(void *memory, size_t size, const struct bt_pt_config *c
 	size -= ALIGN(sizeof(*pt), SMP_CACHE_BYTES);
 	pt->config = *config;
 	pt->config.nr_ranges = min_t(unsigned int, config->nr_ranges, BT_PT_MAX_RANGES);
+	pt->config.no_step_cache |= !!config->tap;
 	pt->parser.errata = config->errata;
 	pt->events.mode = BT_X86_64;
 	pt->events.mode_bits = BT_PT_MODE_CS_L;
 	pt->walk.weight = 1;
 	pt->walk.stack = config->no_ret_compression ? NULL : &pt->stack;
 
-	bt_steps_init(&pt->steps, &memory, size / 8 * 3, pt->walk.stack);
-	bt_graph_init(&pt->graph, &memory, size / 8 * 5);
+	for_steps = config->tap ? UNUSED_STEPS_SIZE : size / 8 * 3;
+	bt_steps_init(&pt->steps, &memory, for_steps, pt->walk.stack);
+	bt_graph_init(&pt->graph, &memory, size - for_steps);
 	pt->graph.count = config->count;
 	pt->graph.code.read = config->read_code;
 	pt->graph.code.read_user = config->read_user_code;

@@ -28,6 +28,16 @@ enum bt_role {
 	BT_ROLE_IRQ_EXIT,	/* a return to it from such work is the rest of the way out */
 };
 
+/* What a tap learns between the records. The comments give its @ip. */
+enum bt_pt_turn {
+	BT_TURN_PACKET,		/* the next edge or entry is the one that this packet tells of */
+	BT_TURN_HOP,		/* the next edge, if any, is a direct one that has no packet */
+	BT_TURN_STRUCK,		/* an interrupt, or the end of tracing, comes here */
+	BT_TURN_OFF,		/* tracing ends, or is still off */
+	BT_TURN_RESUMED,	/* the flow is here, and the way there is unknown */
+	BT_TURN_LOSS,		/* plus an enum bt_loss; the last address known, or 0 */
+};
+
 /*
  * What virtual machines ran is skipped, unless @follow_guests is set or the first
  * sync point lies in one, which shows that the trace was made for that guest.
@@ -48,6 +58,8 @@ struct bt_pt_config {
 	enum bt_role (*role)(u64 ip);
 	/* Adds @record->count to the total of the record with that key. */
 	void (*count)(void *ctx, const struct bt_record *record);
+	/* Optional: with it, every step is walked, and records come singly and in order. */
+	void (*tap)(void *ctx, enum bt_pt_turn turn, u64 ip);
 	void *ctx;
 
 	u32 errata;			/* from bt_pt_errata() */

@@ -6,6 +6,8 @@
  *   pt_event.c		packets to moves
  *   pt_step.c		moves through the step cache, and straight from raw bytes
  *   pt_walk.c		moves through the graph: the rules of control flow
+ *   pt_probe.c		looking ahead in the code, for the walker
+ *   pt_thunk.c		interrupted thunks, for the walker
  *   pt_scope.c		address spaces and contexts, for the walker
  */
 #ifndef BRTALLY_DECODE_PT_DECODER_H
@@ -198,6 +200,8 @@ void bt_pt_walk_begin(struct bt_pt_walk *walk, const struct bt_pt_move *move);
 
 /* Returns true when the move is made, false if it needs budget or room in the graph. */
 bool bt_pt_walk(struct bt_pt *pt, struct bt_pt_walk *walk);
+
+void bt_pt_count_loss(struct bt_pt *pt, enum bt_loss loss);
 
 /* Gives up the flow without counting its last edge. */
 void bt_pt_drop_flow(struct bt_pt *pt);

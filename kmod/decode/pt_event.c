@@ -90,7 +90,7 @@ static void overflow(struct bt_pt *pt)
 	/* The packets that tell a guest's code from the host's may be among those lost. */
 	bool lost = events->phase == BT_PHASE_LOST || events->met_guest;
 
-	pt->stats.loss[BT_LOSS_OVERFLOW]++;
+	bt_pt_count_loss(pt, BT_LOSS_OVERFLOW);
 	bt_pt_drop_flow(pt);
 	set_phase(pt, lost ? BT_PHASE_LOST : BT_PHASE_OVERFLOW);
 }

@@ -55,7 +55,7 @@ static u8 enter_handler(struct bt_pt *pt, u8 context, u64 ip)
 	if (context != BT_PLACE_IRQ)
 		scope->depth = 0;
 	if (scope->depth == BT_PT_MAX_HANDLERS) {
-		pt->stats.loss[BT_LOSS_BAD_TRACE]++;
+		bt_pt_count_loss(pt, BT_LOSS_BAD_TRACE);
 		pt->stats.error = "interrupts nest too deeply";
 		return BT_PLACE_UNKNOWN;
 	}

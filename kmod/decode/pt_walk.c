@@ -12,15 +12,10 @@
 #include <linux/string.h>
 #include <linux/types.h>
 
-#include "../ild/insn.h"
-#include "pt_decoder.h"
+#include "pt_walk.h"
 
 /* The most blocks between two branches that have packets. */
 #define MAX_HOPS	65536
-/* How many of them may lie between a branch and the abort that follows it at once. */
-#define MAX_ABORT_HOPS	32
-/* The most in a loop without packets that an interrupt reveals. */
-#define MAX_LOOP_HOPS	64
 
 /* The edge that each class of branch makes; for a conditional one, if taken. */
 static const u8 edge_kinds[] = {
@@ -40,57 +35,10 @@ static struct bt_node *here(const struct bt_pt *pt, const struct bt_pt_walk *wal
 	return &pt->graph.nodes[walk->node];
 }
 
-static u64 block_end(const struct bt_node *node)
+static void tap(const struct bt_pt *pt, enum bt_pt_turn turn, u64 ip)
 {
-	return node->place.ip + node->block.size;
-}
-
-static u64 target(const struct bt_node *node)
-{
-	return bt_block_target(&node->block, node->place.ip, node->place.mode);
-}
-
-static bool needs_packet(const struct bt_block *block)
-{
-	return block->class != BT_INSN_OTHER && block->class != BT_INSN_JUMP &&
-	       block->class != BT_INSN_CALL;
-}
-
-/* The next far return to a parked thunk may belong to another task. */
-static void forget_sites(struct bt_pt *pt)
-{
-	for (unsigned int i = 0; i < pt->nr_parked; i++) {
-		pt->parked[i].site = 0;
-		pt->parked[i].flags = BT_PLACE_IN_THUNK;
-	}
-}
-
-static void remove_parked(struct bt_pt *pt, unsigned int i)
-{
-	for (pt->nr_parked--; i < pt->nr_parked; i++)
-		pt->parked[i] = pt->parked[i + 1];
-}
-
-static void park(struct bt_pt *pt, const struct bt_place *place)
-{
-	if (pt->nr_parked == BT_PT_MAX_PARKED)
-		remove_parked(pt, 0);
-	pt->parked[pt->nr_parked++] = *place;
-	/* A task switch can happen outside the IP filter, or while user code alone is traced. */
-	if (pt->config.nr_ranges || place->space)
-		forget_sites(pt);
-}
-
-static void unpark(struct bt_pt *pt, struct bt_place *place)
-{
-	for (unsigned int i = pt->nr_parked; i--;) {
-		if (pt->parked[i].ip == place->ip) {
-			place->site = pt->parked[i].site;
-			place->flags |= pt->parked[i].flags & ~BT_PLACE_SCOPE;
-			remove_parked(pt, i);
-			return;
-		}
-	}
+	if (unlikely(pt->config.tap))
+		pt->config.tap(pt->config.ctx, turn, ip);
 }
 
 void bt_pt_drop_flow(struct bt_pt *pt)
@@ -100,12 +48,18 @@ void bt_pt_drop_flow(struct bt_pt *pt)
 	pt->walk.waiting = false;
 	pt->walk.unique = true;
 	pt->stack.depth = 0;
-	forget_sites(pt);
+	bt_pt_forget_sites(pt);
+}
+
+void bt_pt_count_loss(struct bt_pt *pt, enum bt_loss loss)
+{
+	pt->stats.loss[loss]++;
+	tap(pt, BT_TURN_LOSS + loss, here(pt, &pt->walk)->place.ip);
 }
 
 void bt_pt_lose(struct bt_pt *pt, enum bt_loss loss, const char *why)
 {
-	pt->stats.loss[loss]++;
+	bt_pt_count_loss(pt, loss);
 	pt->stats.error = why;
 	pt->stats.error_offset = pt->offset;
 	pt->stats.error_ip = here(pt, &pt->walk)->place.ip;
@@ -154,13 +108,22 @@ static __always_inline bool need_block(struct bt_pt *pt, struct bt_node *node)
 	return likely(node->block.size) || read_block(pt, node);
 }
 
+static noinline void pass_in_order(struct bt_pt *pt, const struct bt_node *node)
+{
+	bt_graph_report(&pt->graph, node, node->block.size, 1);
+	tap(pt, needs_packet(&node->block) ? BT_TURN_PACKET : BT_TURN_HOP, 0);
+}
+
 /* The whole block ran. */
 static __always_inline void pass(struct bt_pt *pt, struct bt_pt_walk *walk,
 				 const struct bt_node *node)
 {
-	bt_graph_pass(&pt->graph, walk->node, walk->weight);
+	if (unlikely(pt->config.tap))
+		pass_in_order(pt, node);
+	else
+		bt_graph_pass(&pt->graph, walk->node, walk->weight);
 	if (unlikely(node->block.marks & BT_BLOCK_SWITCH)) {
-		forget_sites(pt);
+		bt_pt_forget_sites(pt);
 		walk->unique = true;
 	}
 }
@@ -184,12 +147,14 @@ static void start_at(struct bt_pt *pt, struct bt_pt_walk *walk, u8 kind)
 {
 	struct bt_place place = { .ip = walk->move.ip, .kind = kind };
 
+	tap(pt, kind == BT_ENTRY ? BT_TURN_PACKET : BT_TURN_RESUMED, place.ip);
 	bt_pt_scope_start(pt, walk, &place);
 	arrive(pt, walk, place);
 }
 
 static void switch_off(struct bt_pt *pt, struct bt_pt_walk *walk)
 {
+	tap(pt, BT_TURN_OFF, 0);
 	arrive(pt, walk, (struct bt_place){ .kind = BT_OFF, .flags = bt_pt_scope_off(pt, walk) });
 }
 
@@ -242,7 +207,7 @@ static void go_indirect(struct bt_pt *pt, struct bt_pt_walk *walk, struct bt_nod
 
 		next.mode = mode;
 		if (far_return) {
-			unpark(pt, &next);
+			bt_pt_unpark(pt, &next);
 			bt_pt_scope_far_return(pt, walk, node, &next);
 			walk->unique = true;
 		} else {
@@ -315,7 +280,7 @@ static void take_tip(struct bt_pt *pt, struct bt_pt_walk *walk, struct bt_node *
 
 	if (node->place.kind == BT_INTERRUPTED) {
 		if (node->place.flags & BT_PLACE_IN_THUNK) {
-			park(pt, &node->place);
+			bt_pt_park(pt, &node->place);
 			walk->unique = true;
 		}
 		start_at(pt, walk, BT_ENTRY);
@@ -365,25 +330,6 @@ static bool reach(struct bt_pt *pt, struct bt_pt_walk *walk, struct bt_node *nod
 	return false;
 }
 
-/* Whether direct jumps alone lead from the end of @node back to @ip, which is in it. */
-static bool loops_silently(struct bt_pt *pt, const struct bt_node *node, u64 ip)
-{
-	struct bt_node probe = *node;
-
-	for (unsigned int i = 0; i < MAX_LOOP_HOPS; i++) {
-		if (!probe.block.size || needs_packet(&probe.block) ||
-		    (probe.block.marks & BT_BLOCK_PTWRITE))
-			return false;
-		if (i && bt_block_has(&probe.block, ip - probe.place.ip))
-			return true;
-		probe.place.ip = target(&probe);
-		probe.place.kind = BT_FLOWED;
-		if (bt_graph_read(&pt->graph, &probe))
-			return false;
-	}
-	return false;
-}
-
 static void interrupt(struct bt_pt *pt, struct bt_pt_walk *walk, struct bt_node *node)
 {
 	u64 ip = walk->move.ip;
@@ -391,12 +337,13 @@ static void interrupt(struct bt_pt *pt, struct bt_pt_walk *walk, struct bt_node 
 
 	if (!reach(pt, walk, node))
 		return;
+	pass_until(pt, walk, node, ip);
 	/* The flow is still known, but not how often it came by here. */
-	if (!walk->replay && loops_silently(pt, node, ip)) {
-		pt->stats.loss[BT_LOSS_LOOP]++;
+	if (!walk->replay && bt_pt_loops_silently(pt, node, ip)) {
+		bt_pt_count_loss(pt, BT_LOSS_LOOP);
 		walk->unique = true;
 	}
-	pass_until(pt, walk, node, ip);
+	tap(pt, BT_TURN_STRUCK, ip);
 	next = bt_node_successor(node, BT_INTERRUPTED, ip);
 	/* The address is kept only where it matters, which saves nodes and steps. */
 	if ((pt->config.errata & BT_PT_SKD022) && (node->block.marks & BT_BLOCK_VM_ENTRY) &&
@@ -405,48 +352,6 @@ static void interrupt(struct bt_pt *pt, struct bt_pt_walk *walk, struct bt_node 
 	else if (!(next.flags & BT_PLACE_IN_THUNK) && !pt->config.role)
 		next.ip = 0;
 	arrive(pt, walk, next);
-}
-
-/* Whether the flow gets from @place to @ip without a packet. */
-static bool leads_to(struct bt_pt *pt, const struct bt_place *place, u64 ip)
-{
-	struct bt_node probe = { .place = *place };
-
-	for (unsigned int i = 0; i < MAX_ABORT_HOPS; i++) {
-		if (probe.place.ip == ip)
-			return true;
-		if (bt_graph_read(&pt->graph, &probe))
-			return false;
-		if (bt_block_has(&probe.block, ip - probe.place.ip))
-			return true;
-		if (needs_packet(&probe.block))
-			return false;
-		probe.place.ip = target(&probe);
-	}
-	return true;
-}
-
-/* BDM64: the packet of a branch just before an abort may be wrong, but the FUP is right. */
-static void correct_last_edge(struct bt_pt *pt, struct bt_pt_walk *walk, const struct bt_node *node)
-{
-	struct bt_place place = node->place;
-	struct bt_node branch = {
-		.place = { .ip = place.from, .mode = place.mode, .space = place.space },
-	};
-
-	walk->unique = true;
-	walk->move.op = BT_OP_INTERRUPT;
-	if (place.kind > BT_LAST_EDGE || leads_to(pt, &place, walk->move.ip) ||
-	    bt_graph_read(&pt->graph, &branch) || !needs_packet(&branch.block))
-		return;
-	place.ip = walk->move.ip;
-	if (branch.block.class == BT_INSN_COND) {
-		if (place.ip != (place.kind == BT_TAKEN ? block_end(&branch) : target(&branch)))
-			return;
-		place.kind = place.kind == BT_TAKEN ? BT_NOT_TAKEN : BT_TAKEN;
-		place.flags ^= BT_PLACE_DIRECT;
-	}
-	walk->node = bt_graph_node(&pt->graph, &place);
 }
 
 static void check_position(struct bt_pt *pt, struct bt_pt_walk *walk, struct bt_node *node)
@@ -494,11 +399,11 @@ static bool filtered_out(const struct bt_pt_config *config, u64 ip)
 static void leave(struct bt_pt *pt, struct bt_pt_walk *walk, const struct bt_node *node,
 		  const u64 *to)
 {
+	struct bt_node outside = { .place.kind = BT_OFF };
 	u8 class = node->block.class;
 
 	if (to) {
 		u8 kind = edge_kinds[class];
-		struct bt_node outside = {};
 
 		if (class == BT_INSN_COND && *to != target(node)) {
 			if (*to != block_end(node)) {
@@ -508,16 +413,13 @@ static void leave(struct bt_pt *pt, struct bt_pt_walk *walk, const struct bt_nod
 			kind = BT_NOT_TAKEN;
 		}
 		outside.place = bt_node_successor(node, kind, *to);
-		bt_graph_report(&pt->graph, &outside, 0, walk->weight);
 	} else if (class == BT_INSN_COND && filtered_out(&pt->config, target(node)) &&
 		   !filtered_out(&pt->config, block_end(node))) {
-		struct bt_node outside = {};
-
 		outside.place = bt_node_successor(node, BT_TAKEN, target(node));
 		outside.place.kind = BT_TAKEN_OUT;
-		bt_graph_report(&pt->graph, &outside, 0, walk->weight);
 	}
 	pass(pt, walk, node);
+	bt_graph_report(&pt->graph, &outside, 0, walk->weight);
 	if (walk->stack && class == BT_INSN_RETURN)
 		pop(walk, false);
 	switch_off(pt, walk);
@@ -597,7 +499,7 @@ static void operate(struct bt_pt *pt, struct bt_pt_walk *walk, struct bt_node *n
 		interrupt(pt, walk, node);
 		break;
 	case BT_OP_ABORT:
-		correct_last_edge(pt, walk, node);
+		bt_pt_correct_last_edge(pt, walk, node);
 		break;
 	case BT_OP_REACH:
 	case BT_OP_SYNC:

@@ -8,9 +8,6 @@
 
 #include "window.h"
 
-/* Longer strings of notes are cut short. */
-#define BT_MAX_STRING	256
-
 enum bt_event_type {
 	BT_EVENT_RECORD,	/* @kind, @from and @to are those of a record that is no run */
 	BT_EVENT_STRUCK,	/* an interrupt, or the end of tracing, came at @from */
@@ -26,7 +23,7 @@ struct bt_event {
 	u64 from, to;
 	/*
 	 * It happened at about @tsc, which never decreases, and is 0 before the first TSC
-	 * packet. The trace told the time again @slack ticks later.
+	 * packet. The trace next told the time @slack ticks after that.
 	 */
 	u64 tsc;
 	u64 version;		/* of kernel text */
@@ -34,7 +31,7 @@ struct bt_event {
 	u32 slack;
 	u16 kind;
 	u8 type;		/* enum bt_event_type */
-	bool is_direct;		/* the edge is a direct branch that was taken */
+	bool is_direct;		/* the edge is a direct jump or call */
 };
 
 struct bt_events;
@@ -47,7 +44,11 @@ const struct bt_event *bt_events_next(struct bt_events *events);
 /* Only the edges, exactly by the counting rule, and the gaps. */
 const struct bt_event *bt_events_next_edge(struct bt_events *events);
 
-/* Prints one of those as a line: "FROM TO" in bare hex, or "# gap: REASON". */
+/* Whether trace was left out for its age, and whether @go_on or @max_work ended it early. */
+bool bt_events_cut_off(const struct bt_events *events);
+bool bt_events_gave_up(const struct bt_events *events);
+
+/* Prints an edge or a gap as a line: "FROM TO" in bare hex, or "# gap: REASON". */
 void bt_edge_show(struct seq_file *m, const struct bt_event *event);
 
 #endif

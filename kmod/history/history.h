@@ -12,6 +12,7 @@
 #include <linux/types.h>
 
 #include "events.h"
+#include "line.h"
 #include "window.h"
 
 /* The least memory for one reader, and as much as makes it faster. */
@@ -26,7 +27,7 @@ struct bt_history;
  */
 struct bt_history *bt_history_open(const struct bt_window *window, void *memory, size_t size);
 
-/* Adds the losses before the ending to @loss, for bt_verdict_show(). */
+/* Adds the window's losses to @loss, for bt_verdict_show(). */
 void bt_history_add_losses(const struct bt_history *history, u64 loss[BT_NR_LOSSES]);
 
 /* Comment lines: the CPU, the times that its window spans, how uncertain they are, and cuts. */
@@ -34,6 +35,9 @@ void bt_history_show_window(struct seq_file *m, struct bt_history *history);
 
 /* Goes to the first line, then to each next one. Returns false at the end. */
 bool bt_history_next(struct bt_history *history);
+
+/* The present line. It and its string last until the next. */
+const struct bt_line *bt_history_line(const struct bt_history *history);
 
 /* A comment line that names the columns, and the present line. */
 void bt_history_show_columns(struct seq_file *m);
@@ -64,7 +68,7 @@ void bt_merge_show(struct seq_file *m, const struct bt_merge *merge);
  * @window: what to decode; @go_on can serve to touch the watchdogs
  * @memory: BT_TAIL_MEMORY bytes
  * @nr_lines: at most BT_TAIL_MAX_LINES
- * @print: gets a comment line or two and then each line, without a newline
+ * @print: gets a comment line and then each line, without a newline
  *
  * The lines hold no address and no PTWRITE value. Work is bounded whatever the trace,
  * and stack frames are small, so it suits NMIs and panics if the callbacks do.

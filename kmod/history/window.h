@@ -15,13 +15,16 @@
 #include "decode/pt.h"
 #include "decode/pt_time.h"
 
+/* Longer strings of notes are cut short. */
+#define BT_MAX_STRING	256
+
 /* The symbol that holds an address. */
 struct bt_name {
 	u64 start;
 	u32 size;
 	const char *name;
 	const char *module;	/* "" for the kernel itself */
-	bool is_report;		/* it only reports bugs, as kasan_report() does */
+	bool is_report;		/* it only reports bugs; the usual ones are known by name */
 };
 
 /*
@@ -33,12 +36,12 @@ enum bt_ending {
 	/*
 	 * At the outermost call of report code or of the function that holds @end_ip,
 	 * within the innermost interrupt that did not strike in such code. For panic(),
-	 * KASAN, __warn_printk() and the like.
+	 * KASAN, __warn_printk() and the like. An interrupt at @end_ip goes before that.
 	 */
 	BT_END_AT_CALL,
 	/*
-	 * Where the innermost interrupt, fault or trap struck that did so at @end_ip; or,
-	 * if that is 0, outside report code. For UD2, an oops, and the NMI that freezes.
+	 * Where the innermost interrupt, fault or trap struck; of those at @end_ip, unless
+	 * that is 0. For UD2, an oops, and the NMI that freezes. Failing that, as above.
 	 */
 	BT_END_AT_INTERRUPT,
 };
@@ -53,8 +56,8 @@ struct bt_window {
 	unsigned int cpu;
 
 	/*
-	 * How the CPU traced. @read_code, @count and @no_step_cache are not used. @role is
-	 * optional, and only helps to tell interrupts from faults. All callbacks get @ctx.
+	 * How the CPU traced. @read_code, @count, @tap and @no_step_cache are not used.
+	 * @role is optional: it helps to tell interrupts from faults. All callbacks get @ctx.
 	 */
 	struct bt_pt_config config;
 	u64 switch_ip;			/* for bt_pt_set_switch_ip() */
@@ -71,6 +74,7 @@ struct bt_window {
 	bool (*name)(void *ctx, u64 version, u64 ip, struct bt_name *name);
 	/* Optional: called every few milliseconds of work. With false, the window ends early. */
 	bool (*go_on)(void *ctx);
+	u64 max_work;			/* if not 0, it ends after so many units of a budget too */
 
 	enum bt_ending ending;
 	u64 end_ip;
