@@ -7,11 +7,14 @@ CLANG ?= clang
 # Shared sources rely on the kernel's dialect: see the two -f options.
 USER_CFLAGS := -std=gnu11 -D_GNU_SOURCE -Iuserspace/include -Iuserspace -Ikmod -Iuapi \
 	-fno-strict-aliasing -fno-strict-overflow \
-	-Wall -Wextra -Wmissing-prototypes -Wno-unused-parameter -Werror -MMD -MP
+	-Wall -Wextra -Wmissing-prototypes -Wno-unused-parameter -Wno-missing-field-initializers \
+	-Werror -MMD -MP
 
 DECODER_SRC := $(wildcard kmod/ild/*.c kmod/ild/*/*.c kmod/decode/*.c kmod/decode/*/*.c)
 LIBRARY_SRC := $(DECODER_SRC) $(addprefix kmod/view/,edges.c function.c named.c verdict.c) \
 	$(wildcard userspace/lib/*.c)
+HISTORY_SRC := $(wildcard kmod/history/*.c)
+LIBRARY_SRC += $(HISTORY_SRC)
 COMMAND_SRC := $(wildcard userspace/brtally/*.c) $(LIBRARY_SRC)
 
 # $(call objects,FLAVOUR,SOURCES)
@@ -55,6 +58,8 @@ $(eval $(call flavour,fuzz,$$(CLANG) $$(USER_CFLAGS) $$(SANITIZE) -fsanitize=fuz
 	clang libclang-rt-dev libelf-dev libzydis-dev))
 
 KUNIT_SRC := $(wildcard $(addprefix tests/kunit/,x86*.c arm*.c etm_*.c pt_*.c tally*.c))
+KUNIT_SRC += $(wildcard tests/kunit/history_*.c) $(HISTORY_SRC) kmod/view/function.c \
+	kmod/view/verdict.c
 
 build/tests/kunit: $(call objects,checked,tests/host/kunit.c $(KUNIT_SRC) $(DECODER_SRC))
 	$(call link,$(CC) $(SANITIZE))

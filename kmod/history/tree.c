@@ -3,6 +3,7 @@
  * The stack is only for show: a return that matches no call still gives its line, and
  * what follows is indented a little wrongly at worst.
  */
+#include <linux/limits.h>
 #include <linux/minmax.h>
 #include <linux/string.h>
 #include <linux/types.h>
