@@ -45,6 +45,8 @@ static int __init brtally_init(void)
 	options = debugfs_create_dir("options", dir);
 	bt_fs_add_options(options);
 	bt_fs_add_filter(dir, options);
+	bt_fs_add_flight(dir, options);
+	bt_fs_add_history(dir);
 	bt_fs_add_views(dir);
 	return 0;
 }

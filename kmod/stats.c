@@ -22,6 +22,9 @@ static const char *const names[] = {
 	[BT_STAT_HOTPLUGS]		= "hotplugs",
 	[BT_STAT_SUSPENDS]		= "suspends",
 	[BT_STAT_SCOPE_CHANGES]		= "scope_changes",
+	[BT_STAT_TRIGGERS]		= "triggers",
+	[BT_STAT_SKIPPED_TRIGGERS]	= "skipped_triggers",
+	[BT_STAT_LOST_WINDOWS]		= "unkept_windows",
 };
 
 static_assert(ARRAY_SIZE(names) == BT_NR_STATS);

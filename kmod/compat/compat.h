@@ -36,6 +36,16 @@ static inline bool bt_uses_fred(void)
 #endif
 }
 
+/* The @n-th page of a module's ITS thunks, or 0 past the last. */
+static inline u64 bt_module_thunk_page(const struct module *mod, unsigned int n)
+{
+#ifdef BT_HAVE_MODULE_ITS_PAGES
+	if (n < mod->its_num_pages)
+		return (unsigned long)mod->its_page_array[n];
+#endif
+	return 0;
+}
+
 /* Where a module's text, or its init text, is; @end is below @start if nowhere. */
 static inline struct range bt_module_text(const struct module *mod, bool init)
 {

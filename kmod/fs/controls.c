@@ -41,6 +41,7 @@ static int status_show(struct seq_file *m, const struct bt_control *control)
 static int clear_store(const char *text, const struct bt_control *control)
 {
 	bt_session_clear();
+	bt_fs_clear_window();
 	return 0;
 }
 

@@ -20,6 +20,13 @@ void bt_fs_add_controls(struct dentry *dir);
 void bt_fs_add_scope(struct dentry *dir);
 void bt_fs_add_options(struct dentry *dir);
 void bt_fs_add_filter(struct dentry *dir, struct dentry *options);
+void bt_fs_add_flight(struct dentry *dir, struct dentry *options);
+
+/* After a clear, `window` names no kept window any more. Needs bt_session_mutex. */
+void bt_fs_clear_window(void);
+
+/* The windows in order. */
+void bt_fs_add_history(struct dentry *dir);
 
 /* The histograms. */
 void bt_fs_add_views(struct dentry *dir);

@@ -2,6 +2,8 @@
 #include <linux/module.h>
 #include <linux/seq_file.h>
 
+#include "flight.h"
+#include "flight/profile.h"
 #include "fs.h"
 #include "scope/scope.h"
 #include "stats.h"
@@ -31,6 +33,7 @@ struct reader {
 	size_t nr_rows;
 	struct bt_stats stats;
 	const char *missing_hook;
+	struct bt_recording *recording;		/* in flight mode, what is counted */
 };
 
 static void drop_snapshot(struct reader *reader)
@@ -38,6 +41,34 @@ static void drop_snapshot(struct reader *reader)
 	bt_view_free(&reader->view);
 	bt_counts_free_snapshot(&reader->profile);
 	reader->nr_rows = 0;
+	bt_recording_put(reader->recording);
+	reader->recording = NULL;
+}
+
+static int read_counts(struct reader *reader)
+{
+	int err;
+
+	bt_session_collect();
+	err = bt_counts_snapshot(&reader->profile, reader->file->named);
+	/* After the counts, so that no loss in them is missed. */
+	bt_stats_read(&reader->stats);
+	return err;
+}
+
+/* Of several, the latest. */
+static int count_window(struct reader *reader)
+{
+	struct bt_recording *recordings[BT_MAX_KEPT];
+	int nr = bt_fs_get_windows(recordings);
+
+	if (nr < 0)
+		return nr;
+	reader->recording = recordings[nr - 1];
+	bt_recordings_put(recordings, nr - 1);
+	memset(&reader->stats, 0, sizeof(reader->stats));
+	return bt_recording_seal(reader->recording) ?:
+	       bt_recording_profile(reader->recording, &reader->profile, reader->stats.of);
 }
 
 static int take_snapshot(struct reader *reader)
@@ -48,10 +79,7 @@ static int take_snapshot(struct reader *reader)
 	drop_snapshot(reader);
 	if (mutex_lock_interruptible(&bt_session_mutex))
 		return -ERESTARTSYS;
-	bt_session_collect();
-	err = bt_counts_snapshot(profile, reader->file->named);
-	/* After the counts, so that no loss in them is missed. */
-	bt_stats_read(&reader->stats);
+	err = bt_flight_mode() ? count_window(reader) : read_counts(reader);
 	reader->missing_hook = bt_hooks_missing();
 	mutex_unlock(&bt_session_mutex);
 	if (err)
@@ -74,6 +102,8 @@ static void show_header(struct seq_file *m, const struct reader *reader)
 	if (stats[BT_LOSS_TEXT] && reader->missing_hook)
 		seq_printf(m, "# cannot watch %s(); are ftrace and kprobes enabled?\n",
 			   reader->missing_hook);
+	if (reader->recording)
+		bt_recording_show(m, reader->recording);
 	mutex_lock(&bt_session_mutex);
 	bt_scope_show(m);
 	mutex_unlock(&bt_session_mutex);

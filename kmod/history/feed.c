@@ -31,8 +31,8 @@ void bt_feed_start(struct bt_feed *feed, struct bt_scan *scan, const struct bt_w
 
 	config.read_code = read_code;
 	config.read_user_code = config.read_user_code ? read_user_code : NULL;
-	/* A window does not start with the notes that contexts need. */
-	config.role = NULL;
+	/* With contexts there are no records until one shows, which suits only counts. */
+	config.role = tap ? NULL : config.role;
 	config.count = count;
 	config.tap = tap;
 	config.ctx = feed;

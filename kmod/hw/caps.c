@@ -7,13 +7,16 @@
 #include <linux/processor.h>
 
 #include "caps.h"
+#include "msr.h"
 #include "program.h"
 
 #define PT_LEAF		0x14
+#define TSC_LEAF	0x15
 
 enum { EAX0, EBX0, ECX0, EDX0, EAX1, EBX1, ECX1, EDX1, NR_REGS };
 
 static u32 regs[NR_REGS] __ro_after_init;
+static struct bt_pt_clock clock __ro_after_init;
 
 /* The keys are those of the intel_pt PMU's directory in sysfs. */
 static const struct cap {
@@ -60,19 +63,37 @@ static const char *__init probe(void)
 	return bt_cap(BT_CAP_TOPA) ? NULL : "this CPU has no ToPA output";
 }
 
+static void __init probe_clock(void)
+{
+	if (boot_cpu_data.cpuid_level >= TSC_LEAF) {
+		clock.ctc_ticks = cpuid_eax(TSC_LEAF);
+		clock.tsc_ticks = cpuid_ebx(TSC_LEAF);
+	}
+	clock.nominal_ratio = bt_rdmsr(MSR_PLATFORM_INFO) >> 8;
+}
+
+struct bt_pt_clock bt_caps_clock(void)
+{
+	return clock;
+}
+
 int __init bt_caps_init(void)
 {
 	const char *why_not = probe();
 
-	if (!why_not)
+	if (!why_not) {
+		probe_clock();
 		return 0;
+	}
 	pr_err("cannot use Intel PT: %s\n", why_not);
 	return -ENODEV;
 }
 
 unsigned int bt_caps_ranges(void)
 {
-	return bt_cap(BT_CAP_IP_FILTERING) ? min_t(u32, bt_cap(BT_CAP_NR_RANGES), BT_MAX_RANGES) : 0;
+	if (!bt_cap(BT_CAP_IP_FILTERING))
+		return 0;
+	return min_t(u32, bt_cap(BT_CAP_NR_RANGES), BT_MAX_RANGES);
 }
 
 void bt_caps_show(struct seq_file *m)

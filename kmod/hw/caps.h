@@ -6,6 +6,8 @@
 #include <linux/seq_file.h>
 #include <linux/types.h>
 
+#include "decode/pt_time.h"
+
 enum bt_cap {
 	BT_CAP_CR3_FILTERING,
 	BT_CAP_PSB_CYC,
@@ -36,6 +38,9 @@ u32 bt_cap(enum bt_cap cap);
 
 /* How many address ranges a program may have. */
 unsigned int bt_caps_ranges(void);
+
+/* How the clocks of timing packets relate; @mtc_period is left 0. */
+struct bt_pt_clock bt_caps_clock(void);
 
 void bt_caps_show(struct seq_file *m);
 

@@ -40,7 +40,7 @@ static void *alloc_block(size_t size, int node)
 
 static u64 region_entry(const struct bt_topa *topa, unsigned int region)
 {
-	return virt_to_phys(topa->regions[region]) | BT_TOPA_INT |
+	return virt_to_phys(topa->regions[region]) | (topa->circular ? 0 : BT_TOPA_INT) |
 	       FIELD_PREP(BT_TOPA_SIZE, ilog2(topa->region_size / SZ_4K));
 }
 
@@ -64,23 +64,37 @@ static int alloc_ring(struct bt_topa *topa, int node)
 	return 0;
 }
 
-int bt_topa_alloc(struct bt_topa *topa, size_t size, int node, bool single_entry)
+/* Smaller regions are easier to find in fragmented memory. What @kind sets stays, at first. */
+static int alloc_regions(struct bt_topa *topa, size_t size, int node, struct bt_topa kind)
 {
-	size_t region_size = best_region_size(size);
+	size_t region_size = kind.region_size ?: best_region_size(size);
 
-	/* Smaller regions are easier to find in fragmented memory. */
-	for (; region_size >= BT_TOPA_MIN_REGION && size / region_size <= MAX_REGIONS;
-	     region_size /= 2) {
-		*topa = (struct bt_topa){
-			.nr_regions = size / region_size,
-			.region_size = region_size,
-			.single_entry = single_entry,
-		};
-		if (!alloc_ring(topa, node))
+	for (; region_size >= BT_TOPA_MIN_REGION; region_size /= 2) {
+		*topa = kind;
+		topa->region_size = region_size;
+		topa->nr_regions = kind.nr_regions ?: size / region_size;
+		if (topa->nr_regions <= MAX_REGIONS && !alloc_ring(topa, node))
 			return 0;
 		bt_topa_free(topa);
 	}
 	return -ENOMEM;
+}
+
+int bt_topa_alloc(struct bt_topa *topa, size_t size, int node, bool single_entry)
+{
+	return alloc_regions(topa, size, node, (struct bt_topa){ .single_entry = single_entry });
+}
+
+int bt_topa_alloc_circular(struct bt_topa *topa, size_t size, int node, bool single_entry)
+{
+	struct bt_topa kind = { .circular = true };
+
+	/* A table of one region is all that such a CPU asks, so it needs no special care. */
+	if (single_entry) {
+		kind.nr_regions = 1;
+		kind.region_size = min_t(size_t, rounddown_pow_of_two(size), MAX_REGION);
+	}
+	return alloc_regions(topa, size, node, kind);
 }
 
 void bt_topa_free(struct bt_topa *topa)
@@ -107,6 +121,8 @@ static unsigned int offset_of(const struct bt_topa *topa, u64 position)
 /* How far the head may go. A spare region tells a full ring from an empty one. */
 static u64 limit(const struct bt_topa *topa)
 {
+	if (topa->circular)
+		return U64_MAX;
 	return topa->tail - offset_of(topa, topa->tail) + bt_topa_size(topa) - topa->region_size;
 }
 
@@ -139,12 +155,13 @@ u64 bt_topa_arm(struct bt_topa *topa)
 		topa->stop_entry = region_of(topa, limit(topa) - 1);
 		index = region_of(topa, topa->head);
 	}
-	topa->table[topa->stop_entry] |= BT_TOPA_STOP;
+	if (!topa->circular)
+		topa->table[topa->stop_entry] |= BT_TOPA_STOP;
 	return BT_PTRS_ONES | FIELD_PREP(BT_PTRS_INDEX, index) |
 	       FIELD_PREP(BT_PTRS_OFFSET, offset_of(topa, topa->head));
 }
 
-bool bt_topa_advance(struct bt_topa *topa, u64 ptrs)
+bool bt_topa_locate(const struct bt_topa *topa, u64 ptrs, u64 *head)
 {
 	u64 index = FIELD_GET(BT_PTRS_INDEX, ptrs), offset = FIELD_GET(BT_PTRS_OFFSET, ptrs);
 	size_t size = bt_topa_size(topa);
@@ -155,9 +172,17 @@ bool bt_topa_advance(struct bt_topa *topa, u64 ptrs)
 	if (topa->single_entry)
 		index = region_of(topa, topa->head);
 	written = (index * topa->region_size + offset + size - topa->head % size) % size;
-	if (topa->head + written > limit(topa))
+	*head = topa->head + written;
+	return *head <= limit(topa);
+}
+
+bool bt_topa_advance(struct bt_topa *topa, u64 ptrs)
+{
+	u64 head;
+
+	if (!bt_topa_locate(topa, ptrs, &head))
 		return false;
-	WRITE_ONCE(topa->head, topa->head + written);
+	WRITE_ONCE(topa->head, head);
 	return true;
 }
 
@@ -170,6 +195,8 @@ bool bt_topa_append(struct bt_topa *topa, const u8 *bytes, size_t size)
 		return false;
 	memcpy(topa->regions[region_of(topa, topa->head)] + offset, bytes, part);
 	memcpy(topa->regions[region_of(topa, topa->head + part)], bytes + part, size - part);
+	/* An NMI may copy the ring. */
+	barrier();
 	WRITE_ONCE(topa->head, topa->head + size);
 	return true;
 }
@@ -180,4 +207,27 @@ const u8 *bt_topa_peek(const struct bt_topa *topa, size_t *size)
 
 	*size = min_t(size_t, bt_topa_unread(topa), topa->region_size - offset);
 	return topa->regions[region_of(topa, topa->tail)] + offset;
+}
+
+void bt_topa_copy(const struct bt_topa *topa, u64 head, u8 *buf, size_t size)
+{
+	u64 position = head + bt_topa_size(topa) - size;
+
+	while (size) {
+		unsigned int offset = offset_of(topa, position);
+		size_t part = min_t(size_t, size, topa->region_size - offset);
+
+		memcpy(buf, topa->regions[region_of(topa, position)] + offset, part);
+		buf += part;
+		position += part;
+		size -= part;
+	}
+}
+
+void bt_topa_wipe(struct bt_topa *topa)
+{
+	unsigned int i;
+
+	for (i = 0; i < topa->nr_regions; i++)
+		memset(topa->regions[i], 0, topa->region_size);
 }

@@ -196,3 +196,22 @@ enum bt_unit_end bt_unit_stop(struct bt_topa *topa)
 		return BT_UNIT_FULL;
 	return BT_UNIT_WHOLE;
 }
+
+bool bt_unit_hold(void)
+{
+	u64 ctl = bt_rdmsr(MSR_IA32_RTIT_CTL);
+
+	return (ctl & RTIT_CTL_TRACEEN) && bt_wrmsr(MSR_IA32_RTIT_CTL, ctl & ~RTIT_CTL_TRACEEN);
+}
+
+void bt_unit_go_on(bool was_on)
+{
+	if (was_on)
+		bt_wrmsr(MSR_IA32_RTIT_CTL, bt_rdmsr(MSR_IA32_RTIT_CTL) | RTIT_CTL_TRACEEN);
+}
+
+bool bt_unit_locate(const struct bt_topa *topa, u64 *head)
+{
+	return !(bt_rdmsr(MSR_IA32_RTIT_STATUS) & RTIT_STATUS_ERROR) &&
+	       bt_topa_locate(topa, bt_rdmsr(MSR_IA32_RTIT_OUTPUT_MASK), head);
+}

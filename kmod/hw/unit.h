@@ -45,4 +45,15 @@ enum bt_unit_end bt_unit_stop(struct bt_topa *topa);
 
 bool bt_unit_is_on(void);
 
+/*
+ * Between these the unit writes nothing, and then it goes on as before. They change no
+ * other state, so they may interrupt any call here, and each other. The first returns
+ * whether the unit was on, which the second takes.
+ */
+bool bt_unit_hold(void);
+void bt_unit_go_on(bool was_on);
+
+/* Where the output of a held unit ended. Returns false after an error. */
+bool bt_unit_locate(const struct bt_topa *topa, u64 *head);
+
 #endif

@@ -89,12 +89,14 @@ static int add_area(const struct bt_ksym *symbol, void *unused)
 	return 0;
 }
 
-static void read_idt(void)
+void bt_context_find_interrupts(void)
 {
 	const gate_desc *gates;
 	unsigned int vector;
 	struct desc_ptr idt;
 
+	if (nr_irq_entries || bt_uses_fred())
+		return;
 	store_idt(&idt);
 	gates = (const gate_desc *)idt.address;
 	for (vector = 0; vector < IDT_ENTRIES; vector++) {
@@ -107,9 +109,10 @@ static void read_idt(void)
 
 int bt_context_prepare(void)
 {
+	static bool prepared;
 	int err;
 
-	if (nr_irq_entries)
+	if (prepared)
 		return 0;
 	if (bt_uses_fred())
 		return bt_error(-EOPNOTSUPP,
@@ -119,7 +122,8 @@ int bt_context_prepare(void)
 	if (err)
 		return bt_error(err, "contexts: cannot find the kernel's interrupt code: %pe",
 				ERR_PTR(err));
-	read_idt();
+	bt_context_find_interrupts();
+	prepared = true;
 	return 0;
 }
 

@@ -8,6 +8,9 @@
 /* Finds those places, or explains why not. Needs bt_session_mutex. */
 int bt_context_prepare(void);
 
+/* Finds only where interrupts arrive, which is quick, if that can be told. Likewise. */
+void bt_context_find_interrupts(void);
+
 /* The decoders' role callback. */
 enum bt_role bt_context_role(u64 ip);
 

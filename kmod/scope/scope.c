@@ -6,6 +6,7 @@
 #include "context.h"
 #include "error_log.h"
 #include "filter.h"
+#include "flight/flight.h"
 #include "gate.h"
 #include "hw/caps.h"
 #include "scope.h"
@@ -195,6 +196,10 @@ void bt_scope_begin(void)
 		.by_task = !bypassed && bt_tasks_are_chosen(),
 		.gated = !bypassed,
 	};
+	if (bt_flight_mode()) {
+		bt_plan.program.packets.tsc = true;
+		bt_plan.program.packets.mtc = bt_cap(BT_CAP_MTC);
+	}
 	if (scope->contexts != BT_BOTH && bt_plan.program.kernel)
 		bt_plan.decoder.role = bt_context_role;
 	if (!bypassed)

@@ -5,6 +5,8 @@
 #include <asm/text-patching.h>
 
 #include "code.h"
+#include "flight/ring.h"
+#include "journal.h"
 #include "stats.h"
 #include "trace/counts.h"
 #include "trace/service.h"
@@ -38,8 +40,7 @@ static struct trap {
 	u8 old_byte;
 } traps[NR_TRAPS];
 
-/* Returns how many bytes could be read. */
-static size_t read_live(u64 addr, u8 *buf, size_t size)
+size_t bt_code_read_live(u64 addr, u8 *buf, size_t size)
 {
 	size_t done = 0;
 
@@ -59,7 +60,7 @@ static bool is_trap(u64 addr)
 {
 	u8 byte;
 
-	return read_live(addr, &byte, 1) && byte == INT3_INSN_OPCODE;
+	return bt_code_read_live(addr, &byte, 1) && byte == INT3_INSN_OPCODE;
 }
 
 static u64 nr_hidden(void)
@@ -71,7 +72,7 @@ size_t bt_code_read(void *ctx, u64 ip, u8 *buf, size_t size)
 {
 	u64 i;
 
-	size = read_live(ip, buf, size);
+	size = bt_code_read_live(ip, buf, size);
 	/* A trap is listed before it is written; pairs with the unlock in add_trap(). */
 	smp_rmb();
 	if (!nr_hidden())
@@ -124,6 +125,7 @@ static bool can_follow_change(void)
 	if (in_task() && !irqs_disabled())
 		return true;
 	bt_stat_add(BT_LOSS_TEXT, 1);
+	bt_journal_forget();
 	return false;
 }
 
@@ -131,6 +133,8 @@ static bool can_follow_change(void)
 static void drain_and_show_traps(void)
 {
 	bt_service_drain(0);
+	bt_journal_end_traps();
+	bt_rings_note_text();
 	raw_spin_lock_irq(&code_lock);
 	WRITE_ONCE(nr_shown, nr_traps);
 	raw_spin_unlock_irq(&code_lock);
@@ -142,7 +146,8 @@ static void add_trap(u64 addr)
 
 	if (nr_hidden() == NR_TRAPS)
 		drain_and_show_traps();
-	read_live(addr, &trap.old_byte, 1);
+	bt_code_read_live(addr, &trap.old_byte, 1);
+	bt_journal_add_trap(addr);
 
 	raw_spin_lock_irq(&code_lock);
 	traps[nr_traps % NR_TRAPS] = trap;
@@ -201,6 +206,8 @@ void bt_code_will_vanish(u64 first, u64 last, const char *name, bool may_sleep)
 		return;
 	bt_service_drain(BT_DRAIN_FLUSH | (may_sleep ? BT_DRAIN_MAY_SLEEP : 0));
 	bt_counts_retire(first, last, name);
+	bt_journal_add_vanishing(first, last, name, may_sleep);
+	bt_rings_note_text();
 
 	raw_spin_lock_irq(&code_lock);
 	add_change(first, last);

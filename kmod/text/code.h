@@ -8,6 +8,8 @@
  * decoder then ignores what is there. So decoders may be shown the old instruction
  * while the INT3 arrives and the new one while it leaves, and one drain serves a
  * whole batch of sites.
+ *
+ * In flight mode a new version of the journal takes the place of each drain.
  */
 #ifndef BRTALLY_TEXT_CODE_H
 #define BRTALLY_TEXT_CODE_H
@@ -24,6 +26,9 @@ struct bt_code_cursor {
 	u64 changes;
 	u64 leaving_trap;
 };
+
+/* Copies text as it is now, and returns how many bytes could be read. Safe in any context. */
+size_t bt_code_read_live(u64 addr, u8 *buf, size_t size);
 
 /* The decoders' read_code callback. */
 size_t bt_code_read(void *ctx, u64 ip, u8 *buf, size_t size);

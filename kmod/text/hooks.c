@@ -6,6 +6,8 @@
 
 #include "code.h"
 #include "compat/compat.h"
+#include "flight/kept.h"
+#include "flight/spares.h"
 #include "hook/function.h"
 #include "hooks.h"
 #include "trace/cpu.h"
@@ -119,13 +121,27 @@ static struct bt_hook hooks[] = {
 
 static struct bt_hook_set hook_set = BT_HOOK_SET(hooks);
 
+static void module_thunks_will_vanish(const struct module *mod)
+{
+	unsigned int i;
+	u64 page;
+
+	for (i = 0; (page = bt_module_thunk_page(mod, i)); i++)
+		bt_code_will_vanish(page, page + PAGE_SIZE - 1, NULL, true);
+}
+
 static int on_module(struct notifier_block *nb, unsigned long state, void *mod)
 {
+	/* A large module can push out of the journal what a new window is yet to copy. */
+	bt_spares_collect();
+	bt_kept_seal();
 	/* These are the last moments at which kallsyms has the names. */
 	if (state == MODULE_STATE_LIVE || state == MODULE_STATE_GOING)
 		module_text_will_vanish(mod, true, true);
-	if (state == MODULE_STATE_GOING)
+	if (state == MODULE_STATE_GOING) {
 		module_text_will_vanish(mod, false, true);
+		module_thunks_will_vanish(mod);
+	}
 	return NOTIFY_OK;
 }
 

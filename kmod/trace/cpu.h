@@ -2,15 +2,18 @@
 /*
  * The tracer of one CPU. Each CPU decodes its own trace, in slices: short spans
  * with interrupts and tracing off, so that the decoder does not feed itself and
- * no interrupt goes uncounted.
+ * no interrupt goes uncounted. In flight mode slices only write notes; see flight/ring.h.
  */
 #ifndef BRTALLY_TRACE_CPU_H
 #define BRTALLY_TRACE_CPU_H
 
 #include <linux/percpu.h>
 #include <linux/sched.h>
+#include <linux/unaligned.h>
 
 #include "decode/pt.h"
+#include "decode/pt_note.h"
+#include "flight/ring.h"
 #include "hw/topa.h"
 #include "hw/unit.h"
 #include "text/code.h"
@@ -51,6 +54,7 @@ struct bt_cpu {
 	struct bt_code_cursor code_cursor;
 	const char *error;	/* the decoder's latest complaint */
 	u64 error_ip;
+	struct bt_ring ring;
 
 	struct bt_drain {
 		u64 serving;	/* the ticket being worked on */
@@ -77,19 +81,27 @@ int bt_cpu_claim(unsigned int nr, size_t buffer_size);
 void bt_cpu_release(unsigned int nr);
 size_t bt_cpu_memory(unsigned int nr);
 
-/* Sets @nr's decoder up for bt_plan, unless it is already. The CPU must not be active. */
+/*
+ * Sets @nr's decoder up for bt_plan, unless it is already; a circular ring loses the
+ * trace that bt_plan cannot decode. The CPU must not be active.
+ */
 void bt_cpu_prepare(unsigned int nr);
 
 /* Frees all buffers and decoders. No CPU may be claimed. */
 void bt_cpus_free(void);
 
-/*
- * Asks every CPU to decode all that it has run so far, and with @flush to hand in
- * its counts. Slices do that. A CPU that is no longer behind the ticket has also
- * serialized its instruction stream.
- */
-u64 bt_cpus_ticket(bool flush);
-bool bt_cpu_is_behind(const struct bt_cpu *cpu, u64 ticket);
+/* While this is set, no slice starts tracing. */
+extern bool bt_cpus_frozen;
+
+/* Writes a note's packet, and returns its end. */
+static inline u8 *bt_cpu_put_note(u8 *to, enum bt_note note, u64 value)
+{
+	static const u8 opcode[] = { BT_NOTE_OPCODE };
+
+	memcpy(to, opcode, sizeof(opcode));
+	put_unaligned_le64(bt_note_payload(note, value), to + sizeof(opcode));
+	return to + BT_NOTE_SIZE;
+}
 
 /* These act on this CPU, and need interrupts off. */
 
@@ -102,6 +114,16 @@ void bt_cpu_deactivate(void);
 
 /* Runs a slice. It decodes only under pressure @min_pressure or more. */
 void bt_cpu_slice(enum bt_pressure min_pressure);
+
+/* The parts of a slice. The first returns whether the CPU was tracing. */
+bool bt_cpu_open_slice(struct bt_cpu *cpu);
+bool bt_cpu_should_trace(const struct bt_cpu *cpu);
+void bt_cpu_note(struct bt_cpu *cpu, enum bt_note note, u64 value);
+void bt_cpu_append(struct bt_cpu *cpu, const u8 *notes, size_t size);
+void bt_cpu_close_slice(struct bt_cpu *cpu);
+
+/* Heeds bt_cpus_frozen now. Safe in NMI context. */
+void bt_cpu_freeze(void);
 
 /* @task runs next, or has new user code. */
 void bt_cpu_run_task(const struct task_struct *task);

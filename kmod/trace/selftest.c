@@ -6,6 +6,8 @@
 #include "counts.h"
 #include "cpu.h"
 #include "error_log.h"
+#include "flight/flight.h"
+#include "flight/recorder.h"
 #include "scope/scope.h"
 #include "selftest.h"
 #include "session.h"
@@ -111,8 +113,13 @@ int bt_selftest_run(struct seq_file *m)
 	unsigned int cpus;
 	int err;
 
+	if (bt_flight_mode())
+		return bt_error(-EBUSY, "selftest: it checks counts; write count to mode first");
+	if (bt_recorder_frozen_by())
+		return bt_error(-EBUSY, "selftest: tracing is frozen; write 0 to enable first");
 	if (was_enabled && bt_scope_is_narrow())
-		return bt_error(-EBUSY, "selftest: its loop is out of scope; write 0 to enable first");
+		return bt_error(-EBUSY,
+				"selftest: its loop is out of scope; write 0 to enable first");
 	if (!cpumask_intersects(bt_session_cpus(), cpu_online_mask))
 		return bt_error(-ENODEV, "selftest: none of the chosen CPUs is online");
 	for (probe = probes; probe < probes + ARRAY_SIZE(probes); probe++)

@@ -8,6 +8,8 @@
 #include <asm/nmi.h>
 
 #include "cpu.h"
+#include "drain.h"
+#include "flight/flight.h"
 #include "hw/pmi.h"
 #include "service.h"
 #include "stats.h"
@@ -202,8 +204,10 @@ static int nmi_handler(unsigned int type, struct pt_regs *regs)
 	if (!cpu->active)
 		return NMI_DONE;
 	causes = bt_pmi_causes();
-	if (cpu->resuming && !bt_unit_is_on())
+	if (cpu->resuming && !bt_unit_is_on() && !READ_ONCE(bt_cpus_frozen)) {
 		bt_stat_add(causes == BT_PMI_TOPA ? BT_STAT_UNTRACED_PMIS : BT_LOSS_NMI, 1);
+		this_cpu_write(bt_cpus.ring.missed_nmi, cpu->topa.circular);
+	}
 	if (!(causes & BT_PMI_TOPA))
 		return NMI_DONE;
 	bt_pmi_acknowledge();
@@ -213,7 +217,7 @@ static int nmi_handler(unsigned int type, struct pt_regs *regs)
 
 static void arm_poll_timer(void *unused)
 {
-	if (READ_ONCE(bt_options.poll) && this_cpu_read(bt_cpus.active))
+	if (READ_ONCE(bt_options.poll) && this_cpu_read(bt_cpus.active) && !bt_flight_mode())
 		mod_timer(&this_cpu_ptr(&services)->poll_timer, jiffies + POLL_PERIOD);
 }
 

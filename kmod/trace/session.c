@@ -7,6 +7,9 @@
 #include "counts.h"
 #include "cpu.h"
 #include "error_log.h"
+#include "flight/kept.h"
+#include "flight/recorder.h"
+#include "flight/spares.h"
 #include "scope/gate.h"
 #include "scope/scope.h"
 #include "service.h"
@@ -194,15 +197,30 @@ static size_t cpus_memory(void)
 	return bytes;
 }
 
+static void thaw(void)
+{
+	if (!bt_recorder_frozen_by())
+		return;
+	bt_recorder_arm(false);
+	cpus_read_lock();
+	stop(cpu_online_mask);
+	bt_recorder_thaw();
+	start(cpu_online_mask);
+	cpus_read_unlock();
+	bt_recorder_arm(true);
+}
+
 int bt_session_enable(void)
 {
 	size_t memory;
 	int err;
 
 	lockdep_assert_held(&bt_session_mutex);
-	if (enabled)
+	if (enabled) {
+		thaw();
 		return 0;
-	err = set_up_once();
+	}
+	err = set_up_once() ?: bt_recorder_prepare();
 	if (err)
 		return err;
 	bt_hooks_attach();
@@ -218,11 +236,13 @@ int bt_session_enable(void)
 			bt_cpus_free();
 	}
 	cpus_read_unlock();
-	if (err)
+	if (err) {
 		bt_scope_end();
-	else
-		bt_gate_allow(true);
-	return err;
+		return err;
+	}
+	bt_gate_allow(true);
+	bt_recorder_arm(true);
+	return 0;
 }
 
 void bt_session_pause(void)
@@ -230,6 +250,7 @@ void bt_session_pause(void)
 	lockdep_assert_held(&bt_session_mutex);
 	if (!enabled)
 		return;
+	bt_recorder_arm(false);
 	bt_gate_allow(false);
 	cpus_read_lock();
 	stop(cpu_online_mask);
@@ -237,6 +258,44 @@ void bt_session_pause(void)
 	release_all_but(cpu_none_mask);
 	cpus_read_unlock();
 	bt_scope_end();
+	bt_recorder_thaw();
+}
+
+/* The flight recorder has two spares for each ring. */
+static int check_memory(const char *file, size_t size, bool flight)
+{
+	unsigned int buffers = num_online_cpus() * (flight ? 3 : 1);
+
+	if (size / PAGE_SIZE * buffers <= totalram_pages() / 2)
+		return 0;
+	return bt_error(-ENOMEM, "%s: %u buffers of %zu KiB would take over half the memory", file,
+			buffers, size / SZ_1K);
+}
+
+static int switch_mode(bool flight, bool enable)
+{
+	bt_session_pause();
+	cpus_read_lock();
+	bt_cpus_free();
+	cpus_read_unlock();
+	bt_recorder_set_mode(flight);
+	return enable ? bt_session_enable() : 0;
+}
+
+int bt_session_set_mode(bool flight)
+{
+	bool was_enabled = enabled;
+	int err;
+
+	if (flight == bt_flight_mode())
+		return 0;
+	err = check_memory("mode", buffer_size, flight);
+	if (err)
+		return err;
+	err = switch_mode(flight, was_enabled);
+	if (err)
+		switch_mode(!flight, was_enabled);
+	return err;
 }
 
 void bt_session_begin_change(void)
@@ -293,7 +352,7 @@ bool bt_session_enabled(void)
 	return enabled;
 }
 
-const char *bt_session_status(void)
+static const char *state_of_tracing(void)
 {
 	unsigned int nr;
 
@@ -308,18 +367,41 @@ const char *bt_session_status(void)
 	return set_up ? "paused (enable is 0)" : "paused (never enabled)";
 }
 
+const char *bt_session_status(void)
+{
+	static char text[BT_CAUSE_SIZE * 3];
+	struct bt_recording *kept[BT_MAX_KEPT];
+	unsigned int nr;
+	int length;
+
+	if (bt_recorder_frozen_by())
+		length = scnprintf(text, sizeof(text), "frozen (%s)", bt_recorder_frozen_by());
+	else
+		length = scnprintf(text, sizeof(text), "%s", state_of_tracing());
+	bt_spares_collect();
+	nr = bt_kept_get(kept);
+	if (nr)
+		scnprintf(text + length, sizeof(text) - length, "; kept window %u: %s",
+			  kept[nr - 1]->stamp.number, kept[nr - 1]->stamp.cause);
+	bt_recordings_put(kept, nr);
+	return text;
+}
+
 /* Stopping gives every CPU a fresh sync point, so that no loss straddles the clear. */
 void bt_session_clear(void)
 {
 	static const struct bt_stats zero;
 
+	bt_recorder_arm(false);
 	cpus_read_lock();
 	stop(cpu_online_mask);
+	bt_recorder_clear();
 	bt_counts_clear();
 	bt_stats_set(&zero);
 	bt_gate_clear();
 	start(cpu_online_mask);
 	cpus_read_unlock();
+	bt_recorder_arm(enabled);
 }
 
 void bt_session_collect(void)
@@ -334,10 +416,8 @@ int bt_session_set_buffer_size(size_t size)
 		return 0;
 	if (enabled)
 		return bt_error(-EBUSY, "buffer_size_kb: write 0 to enable first");
-	if (size / PAGE_SIZE * num_online_cpus() > totalram_pages() / 2)
-		return bt_error(-ENOMEM,
-				"buffer_size_kb: %u buffers of %zu KiB would take over half the memory",
-				num_online_cpus(), size / SZ_1K);
+	if (check_memory("buffer_size_kb", size, bt_flight_mode()))
+		return -ENOMEM;
 	cpus_read_lock();
 	buffer_size = size;
 	bt_cpus_free();
@@ -362,7 +442,7 @@ size_t bt_session_memory(void)
 	size_t bytes;
 
 	cpus_read_lock();
-	bytes = bt_counts_memory() + cpus_memory();
+	bytes = bt_counts_memory() + cpus_memory() + bt_recorder_memory();
 	cpus_read_unlock();
 	return bytes;
 }
@@ -382,5 +462,6 @@ void bt_session_exit(void)
 		return;
 	bt_service_exit();
 	bt_cpus_free();
+	bt_recorder_exit();
 	bt_counts_exit();
 }

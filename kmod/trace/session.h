@@ -19,9 +19,13 @@ extern struct mutex bt_session_mutex;
 
 /* Calls that return an errno change nothing, and explain it in the error log. */
 
+/* It also ends a freeze. */
 int bt_session_enable(void);
 void bt_session_pause(void);
 bool bt_session_enabled(void);
+
+/* Tracing goes on in the new mode. Counts and kept windows stay, and the rings do not. */
+int bt_session_set_mode(bool flight);
 
 /*
  * Between these no CPU is active, so settings may change. The claim stays, and
@@ -34,7 +38,7 @@ void bt_session_end_change(void);
 int bt_session_set_cpus(const struct cpumask *cpus);
 const struct cpumask *bt_session_cpus(void);
 
-/* One line: running or paused, and why. */
+/* One line: running, paused or frozen, and why. */
 const char *bt_session_status(void);
 
 void bt_session_clear(void);
