@@ -18,6 +18,10 @@
 #error "brtally needs x86-64 with DEBUG_FS, PERF_EVENTS, KALLSYMS, KPROBES and DYNAMIC_FTRACE"
 #endif
 
+#ifndef CONFIG_GLOB
+#error "brtally needs GLOB, which event tracing selects"
+#endif
+
 static struct dentry *dir;
 
 static int __init brtally_init(void)

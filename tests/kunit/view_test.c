@@ -7,7 +7,10 @@
 #include "view/named.h"
 #include "view/verdict.h"
 
-enum { NONE, CALLER, PADDING, CALLEE, THUNK, LABEL, OWN, LOAD_1, LOAD_2, OTHER, ODD, NR_SYMBOLS };
+enum {
+	NONE, CALLER, PADDING, CALLEE, THUNK, LABEL, OWN, LOAD_1, LOAD_2, OTHER, ODD, LONE_PADDING,
+	MAP_1, MAP_2, REPLACED, NR_SYMBOLS
+};
 
 static const struct {
 	u64 start;
@@ -25,6 +28,10 @@ static const struct {
 	[LOAD_2]  = { 0x5010, 0x20, NONE, "probe", "driver" },
 	[OTHER]   = { 0x4010, 0x20, NONE, "probe", "other" },
 	[ODD]     = { 0x6000, 0x20, NONE, "a b\n9\\", "m\x1b" },
+	[LONE_PADDING] = { 0x7000, 0x10, NONE, "__pfx_far", "" },
+	[MAP_1]   = { 0x10000, 7, NONE, "/lib/a_return_thunk", "" },
+	[MAP_2]   = { 0x20040, 7, NONE, "/lib/a_return_thunk", "" },
+	[REPLACED] = { 0x10000, 8, NONE, "/lib/a_return_thunk", "" },
 };
 
 struct fixture {
@@ -32,7 +39,7 @@ struct fixture {
 	struct bt_record records[16];
 	struct bt_ends ends[16];
 	struct bt_symbol symbols[NR_SYMBOLS];
-	char strings[256];
+	char strings[512];
 	struct seq_file file;
 	char text[512];
 };
@@ -46,6 +53,7 @@ static int view_test_init(struct kunit *test)
 		return -ENOMEM;
 	for (i = 0; i < NR_SYMBOLS; i++) {
 		f->symbols[i] = (struct bt_symbol){ code[i].start, code[i].size, code[i].next };
+		f->symbols[i].is_file = *code[i].name == '/';
 		f->symbols[i].name = used;
 		used += sprintf(f->strings + used, "%s", code[i].name) + 1;
 		f->symbols[i].module = used;
@@ -65,7 +73,7 @@ static void add(struct kunit *test, struct bt_record record, u32 from, u32 to)
 	f->records[f->profile.nr_records++] = record;
 }
 
-static void edge(struct kunit *test, u8 kind, u32 from, u64 from_offset, u32 to, u64 to_offset,
+static void edge(struct kunit *test, u16 kind, u32 from, u64 from_offset, u32 to, u64 to_offset,
 		 u64 count)
 {
 	struct bt_record record = {
@@ -174,6 +182,40 @@ static void names_stay_text(struct kunit *test)
 			   "1 1 a\\040b\\0129\\134 [m\\033]\n");
 }
 
+static void a_file_is_one_function(struct kunit *test)
+{
+	edge(test, BT_CALL, MAP_1, 0x100, MAP_1, 0x200, 1);
+	edge(test, BT_CALL, MAP_2, 0x100, MAP_2, 0x200, 2);
+	edge(test, BT_JUMP, MAP_1, 0x300, REPLACED, 0, 9);
+	run(test, MAP_1, 0, MAP_1, BIT(1) | BIT(20), 50);
+	run(test, MAP_2, 0x200, MAP_2, BIT(1), 2);
+	run(test, REPLACED, 0x200, REPLACED, BIT(1), 4);
+	KUNIT_EXPECT_STREQ(test, text_of(test, BT_VIEW_FUNCTIONS),
+			   "3 102 /lib/a_return_thunk\n0 4 /lib/a_return_thunk\n");
+	KUNIT_EXPECT_STREQ(test, text_of(test, BT_VIEW_CALLS),
+			   "3 /lib/a_return_thunk+0x100 /lib/a_return_thunk+0x200\n");
+}
+
+static void a_filter_shows_only_calls_of_the_outside(struct kunit *test)
+{
+	struct fixture *f = test->priv;
+
+	run(test, CALLER, 0, CALLER, BIT(1), 20);
+	edge(test, BT_TAKEN | BT_FROM_OUTSIDE, LABEL, 0x4, CALLER, 0, 6);
+	edge(test, BT_TAKEN | BT_TO_OUTSIDE, CALLER, 0x8, CALLEE, 0, 5);
+	edge(test, BT_CALL | BT_TO_OUTSIDE, CALLER, 0x10, LONE_PADDING, 0x7, 4);
+	edge(test, BT_CALL | BT_INTO_THUNK | BT_TO_OUTSIDE, CALLER, 0x20, THUNK, 0, 3);
+	edge(test, BT_CALL | BT_INTO_THUNK | BT_TO_OUTSIDE, CALLER, 0x30, THUNK, 0, 2);
+	edge(test, BT_THUNK_CALL | BT_TO_OUTSIDE, CALLER, 0x30, CALLEE, 0, 2);
+	KUNIT_EXPECT_STREQ(test, text_of(test, BT_VIEW_FUNCTIONS), "20 20 caller\n");
+	KUNIT_EXPECT_STREQ(test, text_of(test, BT_VIEW_BRANCHES), "5 0 caller+0x8/0x100\n");
+	KUNIT_EXPECT_STREQ(test, text_of(test, BT_VIEW_CALLS),
+			   "14 ? caller\n6 label+0x4/0x20 caller\n5 caller+0x8/0x100 callee\n"
+			   "4 caller+0x10/0x100 far\n3 caller+0x20/0x100 ?\n"
+			   "2 caller+0x30/0x100 callee\n");
+	KUNIT_EXPECT_EQ(test, bt_edges_fold(f->records, f->profile.nr_records), 4);
+}
+
 static void edges_sum_by_address(struct kunit *test)
 {
 	struct fixture *f = test->priv;
@@ -213,6 +255,8 @@ static struct kunit_case view_cases[] = {
 	KUNIT_CASE(a_breakpoint_hides_no_call),
 	KUNIT_CASE(reloads_sum_and_modules_stay_apart),
 	KUNIT_CASE(names_stay_text),
+	KUNIT_CASE(a_file_is_one_function),
+	KUNIT_CASE(a_filter_shows_only_calls_of_the_outside),
 	KUNIT_CASE(edges_sum_by_address),
 	KUNIT_CASE(the_verdict_gives_reasons),
 	{}
