@@ -49,7 +49,7 @@ enum bt_kind {
 #define BT_KIND_MASK	0x0f
 #define BT_INTO_THUNK	0x10	/* an edge whose target is such a thunk */
 #define BT_IN_THUNK	0x20	/* an edge or run inside one */
-#define BT_IN_IRQ	0x40	/* part of serving an interrupt, if the decoder tells contexts apart */
+#define BT_IN_IRQ	0x40	/* serves an interrupt, if the decoder tells contexts apart */
 
 /* No decoder sets these: they mark what crosses the border of the user's filter. */
 #define BT_FROM_OUTSIDE	0x100	/* kept only to name a caller */

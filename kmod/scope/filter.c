@@ -212,7 +212,8 @@ static int check_stops(const struct bt_set *stops)
 	size_t i;
 
 	if (stops->nr > bt_caps_ranges())
-		return bt_error(-EINVAL, "trace_stop: that takes %zu address ranges; this CPU takes %u",
+		return bt_error(-EINVAL,
+				"trace_stop: that takes %zu address ranges; this CPU takes %u",
 				stops->nr, bt_caps_ranges());
 	for (i = 0; i < stops->nr; i++)
 		if (!__is_canonical_address(stops->ranges[i].start, bits) ||

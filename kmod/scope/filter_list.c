@@ -43,9 +43,6 @@ struct bt_list {
 	size_t size;			/* of the texts */
 };
 
-#define for_each_rule(rule, list) \
-	for (rule = (list)->rules; rule < (list)->rules + (list)->nr; rule++)
-
 /* A walk over symbols. */
 struct search {
 	const struct bt_list *list;
@@ -145,7 +142,8 @@ static int follow_alias(struct bt_list *list, struct rule *rule)
 	char text[KSYM_SYMBOL_LEN];
 	struct bt_ksym symbol;
 
-	if (is_pattern(rule) || rule->word.module || !bt_lookup_name(rule->word.name, &symbol, text))
+	if (is_pattern(rule) || rule->word.module ||
+	    !bt_lookup_name(rule->word.name, &symbol, text))
 		return -ENOENT;
 	rule->real_name = kstrdup(symbol.name, GFP_KERNEL);
 	if (!rule->real_name)
@@ -181,7 +179,7 @@ static int check_names(struct bt_list *list)
 	struct rule *rule;
 	int err = has_names(list) ? bt_lookup_all(try_symbol_unless_killed, &search) : 0;
 
-	for_each_rule(rule, list)
+	for (rule = list->rules; rule < list->rules + list->nr; rule++)
 		if (!err && !is_range(rule) && !rule->in_kernel && !rule->in_module)
 			err = check_unmatched(list, rule);
 	return err;
@@ -193,7 +191,7 @@ static int parse_words(struct bt_list *list)
 	struct rule *rule;
 
 	memcpy(list->words + list->size, list->words, list->size);
-	for_each_rule(rule, list) {
+	for (rule = list->rules; rule < list->rules + list->nr; rule++) {
 		char *copy = list->words + list->size + (text - list->words);
 		const char *fault = bt_word_parse(&rule->word, copy, boot_cpu_data.x86_virt_bits);
 
@@ -245,7 +243,8 @@ static int take_words(struct bt_list *list, const struct bt_list *old, char *tex
 		}
 	}
 	if (list->nr > MAX_WORDS)
-		return bt_error(-E2BIG, "%s: it takes %u words at most", list->use->file, MAX_WORDS);
+		return bt_error(-E2BIG, "%s: it takes %u words at most", list->use->file,
+				MAX_WORDS);
 	list->rules = kvcalloc(list->nr, sizeof(*list->rules), GFP_KERNEL);
 	return list->rules ? 0 : -ENOMEM;
 }
@@ -290,7 +289,7 @@ bool bt_list_reaches_modules(const struct bt_list *list)
 {
 	const struct rule *rule;
 
-	for_each_rule(rule, list)
+	for (rule = list->rules; rule < list->rules + list->nr; rule++)
 		if (!is_range(rule) && !rule->word.exclude && !is_for_kernel_only(rule))
 			return true;
 	return false;
@@ -318,10 +317,12 @@ static int finish(struct search *search, int err, struct bt_set *set)
 	const struct rule *rule;
 	bool includes = false;
 
-	for_each_rule(rule, search->list) {
+	for (rule = search->list->rules; rule < search->list->rules + search->list->nr; rule++) {
+		const struct range *range = &rule->word.range;
+
 		includes |= !rule->word.exclude;
 		if (!err && is_range(rule))
-			err = note_range(search, rule, rule->word.range.start, rule->word.range.end);
+			err = note_range(search, rule, range->start, range->end);
 	}
 	if (!err && !includes)
 		err = bt_set_add(&search->included, 0, U64_MAX);

@@ -69,7 +69,7 @@ static const char *conflict_in(const struct bt_scope *scope)
 	if (!scope->cr3.pid)
 		return NULL;
 	if (scope->contexts != BT_BOTH)
-		return "the CR3 filter can hide the start of an interrupt, so it needs both contexts";
+		return "the CR3 filter can hide an interrupt's start, so it needs both contexts";
 	if (scope->privilege == BT_BOTH && boot_cpu_has(X86_FEATURE_PTI))
 		return "under PTI the CR3 filter matches user or kernel code, never both";
 	return NULL;

@@ -177,7 +177,7 @@ static void add_module(struct list *list, const struct module *mod)
 	unsigned int i;
 
 	for (i = 1; i < table->num_symtab; i++) {
-		const Elf_Sym *elf = &table->symtab[i];
+		const struct elf64_sym *elf = &table->symtab[i];
 		struct bt_ksym label, symbol = {
 			table->strtab + elf->st_name, mod->name, elf->st_value, elf->st_size
 		};

@@ -306,7 +306,8 @@ int bt_view_build(struct bt_view *view, enum bt_view_kind kind, const struct bt_
 	const struct view_type *type = &types[kind];
 	u32 i;
 
-	*view = (struct bt_view){ .kind = kind, .profile = profile, .filtered = is_filtered(profile) };
+	*view = (struct bt_view){ .kind = kind, .profile = profile };
+	view->filtered = is_filtered(profile);
 	if (!profile->nr_records)
 		return 0;
 	view->functions = bt_functions_build(profile);

@@ -40,8 +40,8 @@ static void names_and_modules(struct kunit *test)
 static void ranges_and_bad_words(struct kunit *test)
 {
 	static const char *const bad[] = {
-		"!", "!!f", ":mod:", "f:mod:.ko", "f:mod:a:b", "f\x1b", "\xc3\xa9", "-", "1-", "2-1",
-		"1-2-3", "read-zero", "0-800000000000", "ffff7fffffffffff-ffffffffffffffff",
+		"!", "!!f", ":mod:", "f:mod:.ko", "f:mod:a:b", "f\x1b", "\xc3\xa9", "-", "1-",
+		"2-1", "1-2-3", "read-zero", "0-800000000000", "ffff7fffffffffff-ffffffffffffffff",
 		"0-10000000000000000",
 	};
 	struct bt_word word;
@@ -80,7 +80,9 @@ static void any_word_is_refused_or_sound(struct kunit *test)
 /* Sets are tried at both ends of the addresses too. */
 static u64 base_of(unsigned int round)
 {
-	return (u64[]){ 0, 0x1000, -64 }[round % 3];
+	static const u64 bases[] = { 0, 0x1000, -64 };
+
+	return bases[round % ARRAY_SIZE(bases)];
 }
 
 static u64 random_set(struct kunit *test, struct rnd_state *random, struct bt_set *set, u64 base)

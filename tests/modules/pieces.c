@@ -2,23 +2,43 @@
 /* A function with the pieces that a compiler may split off, and one whose name starts alike. */
 #include <linux/module.h>
 
-#define DEFINE_PIECE(function, symbol) \
-	static void function(void) asm(symbol); \
-	static __used noinline void function(void) { asm volatile("# " symbol); }
+/* The bodies differ, or the compiler would merge them. */
+static __used noinline void piece(void)
+{
+	asm volatile("# 1");
+}
 
-DEFINE_PIECE(whole, "piece")
-DEFINE_PIECE(copy, "piece.isra.0")
-DEFINE_PIECE(part, "piece.part.0")
-DEFINE_PIECE(part_copy, "piece.part.0.isra.0")
-DEFINE_PIECE(stranger, "piece_two")
+static __used noinline void piece_two(void)
+{
+	asm volatile("# 2");
+}
+
+static typeof(piece) part asm("piece.part.0");
+static typeof(piece) copy asm("piece.isra.0");
+static typeof(piece) part_copy asm("piece.part.0.isra.0");
+
+static __used noinline void part(void)
+{
+	asm volatile("# 3");
+}
+
+static __used noinline void copy(void)
+{
+	asm volatile("# 4");
+}
+
+static __used noinline void part_copy(void)
+{
+	asm volatile("# 5");
+}
 
 static int __init pieces_init(void)
 {
-	whole();
+	piece();
 	copy();
 	part();
 	part_copy();
-	stranger();
+	piece_two();
 	return 0;
 }
 module_init(pieces_init);
