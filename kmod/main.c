@@ -52,6 +52,7 @@ static int __init brtally_init(void)
 	bt_fs_add_flight(dir, options);
 	bt_fs_add_history(dir);
 	bt_fs_add_views(dir);
+	bt_fs_add_ring(dir);
 	return 0;
 }
 module_init(brtally_init);

@@ -8,7 +8,7 @@
 
 #include <linux/cpufeature.h>
 #include <linux/fs.h>
-#include <linux/mmzone.h>
+#include <linux/mm.h>
 #include <linux/module.h>
 #include <linux/range.h>
 
@@ -24,6 +24,16 @@ static inline struct timespec64 bt_inode_mtime(const struct inode *inode)
 	return inode_get_mtime(inode);
 #else
 	return inode->i_mtime;
+#endif
+}
+
+/* Keeps mprotect() from making @vma writable. */
+static inline void bt_vma_forbid_writes(struct vm_area_struct *vma)
+{
+#ifdef BT_HAVE_VM_FLAGS_CLEAR
+	vm_flags_clear(vma, VM_MAYWRITE);
+#else
+	vma->vm_flags &= ~VM_MAYWRITE;
 #endif
 }
 

@@ -10,6 +10,7 @@
 #include "fs.h"
 #include "history/history.h"
 #include "parse.h"
+#include "ring/feed.h"
 #include "trace/session.h"
 
 static int mode_show(struct seq_file *m, const struct bt_control *control)
@@ -50,6 +51,7 @@ static int marker_store(const char *text, const struct bt_control *control)
 		return bt_error(-E2BIG, "marker: the text may have %d bytes at most",
 				BT_MAX_STRING - 1);
 	bt_rings_mark(bt_session_cpus(), text);
+	bt_feeds_mark(text);
 	return 0;
 }
 

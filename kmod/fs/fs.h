@@ -28,6 +28,9 @@ void bt_fs_clear_window(void);
 /* The windows in order. */
 void bt_fs_add_history(struct dentry *dir);
 
+/* The mapped ring. */
+void bt_fs_add_ring(struct dentry *dir);
+
 /* The histograms. */
 void bt_fs_add_views(struct dentry *dir);
 

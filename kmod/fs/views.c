@@ -2,13 +2,16 @@
 #include <linux/module.h>
 #include <linux/seq_file.h>
 
+#include "error_log.h"
 #include "flight.h"
 #include "flight/profile.h"
 #include "fs.h"
 #include "scope/scope.h"
 #include "stats.h"
 #include "text/hooks.h"
+#include "trace/activity.h"
 #include "trace/counts.h"
+#include "trace/interval.h"
 #include "trace/session.h"
 #include "view/edges.h"
 #include "view/named.h"
@@ -18,11 +21,13 @@ static const struct view_file {
 	const char *name;
 	bool named;
 	enum bt_view_kind kind;
+	bool over_time;
 } view_files[] = {
 	{ "edges" },
 	{ "branches", true, BT_VIEW_BRANCHES },
 	{ "functions", true, BT_VIEW_FUNCTIONS },
 	{ "calls", true, BT_VIEW_CALLS },
+	{ "working_set", true, .over_time = true },
 };
 
 /* What an open file shows: the counts as they were when it was read from its start. */
@@ -30,6 +35,10 @@ struct reader {
 	const struct view_file *file;
 	struct bt_profile profile;
 	struct bt_view view;
+	struct bt_working_set working_set;
+	struct {
+		u64 ms, overdue;
+	} columns;
 	size_t nr_rows;
 	struct bt_stats stats;
 	const char *missing_hook;
@@ -39,6 +48,7 @@ struct reader {
 static void drop_snapshot(struct reader *reader)
 {
 	bt_view_free(&reader->view);
+	bt_working_set_free(&reader->working_set);
 	bt_counts_free_snapshot(&reader->profile);
 	reader->nr_rows = 0;
 	bt_recording_put(reader->recording);
@@ -54,6 +64,16 @@ static int read_counts(struct reader *reader)
 	/* After the counts, so that no loss in them is missed. */
 	bt_stats_read(&reader->stats);
 	return err;
+}
+
+static int read_working_set(struct reader *reader)
+{
+	if (bt_flight_mode())
+		return bt_error(-EOPNOTSUPP, "working_set: flight mode has no intervals");
+	reader->columns.ms = bt_interval_ms() * bt_activity_span();
+	reader->columns.overdue = bt_intervals_overdue() + bt_activity_skipped();
+	return read_counts(reader) ?:
+	       bt_activity_view(&reader->working_set, &reader->profile, bt_intervals_running());
 }
 
 /* Of several, the latest. */
@@ -79,10 +99,14 @@ static int take_snapshot(struct reader *reader)
 	drop_snapshot(reader);
 	if (mutex_lock_interruptible(&bt_session_mutex))
 		return -ERESTARTSYS;
-	err = bt_flight_mode() ? count_window(reader) : read_counts(reader);
+	if (reader->file->over_time)
+		err = read_working_set(reader);
+	else
+		err = bt_flight_mode() ? count_window(reader) : read_counts(reader);
+	reader->nr_rows = reader->working_set.nr_rows;
 	reader->missing_hook = bt_hooks_missing();
 	mutex_unlock(&bt_session_mutex);
-	if (err)
+	if (err || reader->file->over_time)
 		return err;
 
 	if (!reader->file->named) {
@@ -92,6 +116,16 @@ static int take_snapshot(struct reader *reader)
 	err = bt_view_build(&reader->view, reader->file->kind, profile);
 	reader->nr_rows = reader->view.nr_rows;
 	return err;
+}
+
+static void show_intervals(struct seq_file *m, const struct reader *reader)
+{
+	seq_printf(m, "# intervals: %u", reader->working_set.nr_intervals);
+	if (reader->columns.ms)
+		seq_printf(m, " of %llu ms", reader->columns.ms);
+	if (reader->columns.overdue)
+		seq_printf(m, ", but %llu took twice that or more", reader->columns.overdue);
+	seq_puts(m, "\n# BITS NAME\n");
 }
 
 static void show_header(struct seq_file *m, const struct reader *reader)
@@ -115,7 +149,9 @@ static void show_header(struct seq_file *m, const struct reader *reader)
 			   stats[BT_STAT_HOTPLUGS], stats[BT_STAT_SUSPENDS]);
 	seq_printf(m, "# waited for the decoder: %llu us\n",
 		   stats[BT_STAT_WAIT_NS] / NSEC_PER_USEC);
-	if (reader->file->named)
+	if (reader->file->over_time)
+		show_intervals(m, reader);
+	else if (reader->file->named)
 		bt_view_show_columns(m, &reader->view);
 	else
 		seq_puts(m, "# FROM TO COUNT\n");
@@ -151,6 +187,8 @@ static int view_show(struct seq_file *m, void *item)
 
 	if (!pos)
 		show_header(m, reader);
+	else if (reader->file->over_time)
+		bt_working_set_show_row(m, &reader->working_set, pos - 1);
 	else if (reader->file->named)
 		bt_view_show_row(m, &reader->view, pos - 1);
 	else

@@ -9,6 +9,7 @@
 #include "flight/flight.h"
 #include "gate.h"
 #include "hw/caps.h"
+#include "ring/raw.h"
 #include "scope.h"
 #include "tasks.h"
 #include "text/code.h"
@@ -194,7 +195,7 @@ void bt_scope_begin(void)
 		},
 		.contexts = scope->contexts,
 		.by_task = !bypassed && bt_tasks_are_chosen(),
-		.gated = !bypassed,
+		.is_trial = bypassed,
 	};
 	if (bt_flight_mode()) {
 		bt_plan.program.packets.tsc = true;
@@ -208,6 +209,7 @@ void bt_scope_begin(void)
 		bt_plan.decoder.read_user_code = bt_space_read;
 		bt_user_begin();
 	}
+	bt_raw_begin(&bt_plan);
 }
 
 void bt_scope_end(void)

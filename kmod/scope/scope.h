@@ -36,7 +36,7 @@ struct bt_plan {
 	u8 contexts;
 	bool by_task;		/* only some tasks are traced */
 	bool filtered;		/* only some code is counted */
-	bool gated;		/* brtally_stop() has an effect */
+	bool is_trial;		/* the selftest's: it has no gate, and is no part of the results */
 };
 
 extern struct bt_scope bt_scope;

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/atomic.h>
+#include <linux/bitmap.h>
 #include <linux/log2.h>
 #include <linux/mm.h>
 #include <linux/moduleparam.h>
@@ -46,6 +47,7 @@ static DEFINE_RAW_SPINLOCK(tally_lock);
 static struct bt_tally tally;
 static bt_counts_tap_t *tap;
 static bool discard;
+static unsigned long *grown;
 
 /*
  * Guards @ends and the symbols, and nests outside tally_lock. While it is held,
@@ -59,7 +61,9 @@ int bt_counts_init(void)
 	void *memory = vzalloc(bt_tally_size(max_records));
 
 	ends = vmalloc(array_size(max_records, sizeof(*ends)));
-	if (!memory || !ends || bt_symbols_init()) {
+	grown = kvzalloc(BITS_TO_BYTES(max_records), GFP_KERNEL);
+	if (!memory || !ends || !grown || bt_symbols_init()) {
+		kvfree(grown);
 		vfree(memory);
 		vfree(ends);
 		return -ENOMEM;
@@ -72,6 +76,7 @@ int bt_counts_init(void)
 void bt_counts_exit(void)
 {
 	bt_symbols_exit();
+	kvfree(grown);
 	vfree(ends);
 	vfree(tally.records);
 	tally = (struct bt_tally){};
@@ -81,9 +86,20 @@ static bool add_to_known(const struct bt_record *record)
 {
 	struct bt_record *known = bt_tally_find(&tally, record);
 
-	if (known)
-		atomic64_add(record->count, (atomic64_t *)&known->count);
-	return known;
+	if (!known)
+		return false;
+	atomic64_add(record->count, (atomic64_t *)&known->count);
+	if (!test_bit(known - tally.records, grown))
+		set_bit(known - tally.records, grown);
+	return true;
+}
+
+static void add_new(const struct bt_record *record)
+{
+	if (bt_tally_insert(&tally, record))
+		set_bit(tally.nr - 1, grown);
+	else
+		bt_stat_add(BT_LOSS_FULL_TABLE, 1);
 }
 
 void bt_counts_add(void *ctx, const struct bt_record *record)
@@ -94,8 +110,8 @@ void bt_counts_add(void *ctx, const struct bt_record *record)
 	raw_spin_lock(&tally_lock);
 	if (tap)
 		tap(record);
-	if (!discard && !add_to_known(record) && !bt_tally_insert(&tally, record))
-		bt_stat_add(BT_LOSS_FULL_TABLE, 1);
+	if (!discard && !add_to_known(record))
+		add_new(record);
 	raw_spin_unlock(&tally_lock);
 }
 
@@ -117,6 +133,14 @@ u32 bt_counts_records(void)
 	return nr;
 }
 
+void bt_counts_get_grown(unsigned long *bits, u32 nr, bool reset)
+{
+	u32 i;
+
+	for (i = 0; i < nr / BITS_PER_LONG; i++)
+		bits[i] = reset ? xchg(&grown[i], 0) : READ_ONCE(grown[i]);
+}
+
 u32 bt_counts_capacity(void)
 {
 	return max_records;
@@ -136,6 +160,7 @@ void bt_counts_clear(void)
 		return;
 	raw_spin_lock(&names_lock);
 	memset(ends, 0xff, tally.nr * sizeof(*ends));
+	bitmap_zero(grown, tally.nr);
 	bt_tally_clear(&tally);
 	bt_symbols_clear();
 	raw_spin_unlock(&names_lock);

@@ -37,6 +37,12 @@ void bt_counts_divert(bt_counts_tap_t *tap, bool keep);
 int bt_counts_snapshot(struct bt_profile *profile, bool named);
 void bt_counts_free_snapshot(struct bt_profile *profile);
 
+/*
+ * Sets the first @nr of @bits, a multiple of BITS_PER_LONG, to whether each record
+ * has grown since the last call with @reset.
+ */
+void bt_counts_get_grown(unsigned long *bits, u32 nr, bool reset);
+
 u32 bt_counts_records(void);
 u32 bt_counts_capacity(void);
 size_t bt_counts_memory(void);

@@ -10,6 +10,7 @@
 #include "flight/spares.h"
 #include "hw/caps.h"
 #include "hw/pmi.h"
+#include "ring/raw.h"
 #include "scope/context.h"
 #include "scope/gate.h"
 #include "scope/scope.h"
@@ -119,7 +120,7 @@ enum bt_pressure bt_cpu_pressure(const struct bt_cpu *cpu)
 
 static bool gate_is_open(void)
 {
-	return !bt_plan.gated || bt_gate_is_open();
+	return bt_plan.is_trial || bt_gate_is_open();
 }
 
 /*
@@ -194,10 +195,12 @@ void bt_cpu_note(struct bt_cpu *cpu, enum bt_note note, u64 value)
 	u8 packet[BT_NOTE_SIZE];
 
 	/* A decoder would skip what comes before the first sync point. */
-	if (cpu->decoder && !cpu->synced && !bt_topa_unread(&cpu->topa))
+	if (cpu->decoder && !cpu->synced && !bt_topa_unread(&cpu->topa)) {
 		bt_pt_note(cpu->decoder, bt_note_payload(note, value));
-	else
+		bt_raw_note(bt_note_payload(note, value));
+	} else {
 		bt_cpu_append(cpu, packet, bt_cpu_put_note(packet, note, value) - packet);
+	}
 }
 
 /* Each start repeats the notes that have a state, for a decoder that has lost its way. */

@@ -3,6 +3,7 @@
 #include <linux/spinlock.h>
 
 #include "drain.h"
+#include "ring/raw.h"
 #include "stats.h"
 #include "view/verdict.h"
 
@@ -89,12 +90,14 @@ void bt_drain_decode(struct bt_cpu *cpu)
 
 		if (!size && cpu->cut) {
 			bt_pt_end(cpu->decoder);
+			bt_raw_end();
 			cpu->cut = false;
 			cpu->synced = false;
 		}
 		if (budget <= 0 || !serve_ticket(cpu, &budget) || !size)
 			break;
 		size = bt_pt_decode(cpu->decoder, trace, size, &budget);
+		bt_raw_trace(trace, size);
 		WRITE_ONCE(topa->tail, topa->tail + size);
 	}
 	collect_decoder_stats(cpu);

@@ -4,12 +4,14 @@
 #include <linux/reboot.h>
 #include <linux/suspend.h>
 
+#include "activity.h"
 #include "counts.h"
 #include "cpu.h"
 #include "error_log.h"
 #include "flight/kept.h"
 #include "flight/recorder.h"
 #include "flight/spares.h"
+#include "interval.h"
 #include "scope/gate.h"
 #include "scope/scope.h"
 #include "service.h"
@@ -241,6 +243,8 @@ int bt_session_enable(void)
 		return err;
 	}
 	bt_gate_allow(true);
+	if (!bt_flight_mode() && !bt_plan.is_trial)
+		bt_intervals_start();
 	bt_recorder_arm(true);
 	return 0;
 }
@@ -258,6 +262,7 @@ void bt_session_pause(void)
 	release_all_but(cpu_none_mask);
 	cpus_read_unlock();
 	bt_scope_end();
+	bt_intervals_stop();
 	bt_recorder_thaw();
 }
 
@@ -399,6 +404,7 @@ void bt_session_clear(void)
 	bt_counts_clear();
 	bt_stats_set(&zero);
 	bt_gate_clear();
+	bt_intervals_clear();
 	start(cpu_online_mask);
 	cpus_read_unlock();
 	bt_recorder_arm(enabled);
@@ -444,7 +450,7 @@ size_t bt_session_memory(void)
 	cpus_read_lock();
 	bytes = bt_counts_memory() + cpus_memory() + bt_recorder_memory();
 	cpus_read_unlock();
-	return bytes;
+	return bytes + bt_activity_memory();
 }
 
 void bt_session_exit(void)
@@ -455,6 +461,7 @@ void bt_session_exit(void)
 	bt_hooks_detach();
 	mutex_unlock(&bt_session_mutex);
 
+	bt_intervals_exit();
 	unregister_reboot_notifier(&reboot_notifier);
 	unregister_pm_notifier(&power_notifier);
 	cpuhp_remove_state_nocalls(hotplug_state);

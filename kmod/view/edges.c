@@ -3,6 +3,7 @@
 #include <linux/sort.h>
 
 #include "edges.h"
+#include "profile.h"
 
 static int by_address(const void *left, const void *right)
 {
@@ -18,8 +19,7 @@ size_t bt_edges_fold(struct bt_record *records, size_t nr)
 	size_t edges = 0, lines = 0, i;
 
 	for (i = 0; i < nr; i++)
-		if ((records[i].kind & BT_KIND_MASK) <= BT_LAST_EDGE && records[i].count &&
-		    !(records[i].kind & BT_FROM_OUTSIDE))
+		if (bt_is_edge(&records[i]) && records[i].count)
 			records[edges++] = records[i];
 	sort(records, edges, sizeof(*records), by_address, NULL);
 

@@ -38,6 +38,12 @@ struct bt_profile {
 	u32 nr_symbols;
 };
 
+/* Whether `edges` has it. */
+static inline bool bt_is_edge(const struct bt_record *record)
+{
+	return (record->kind & BT_KIND_MASK) <= BT_LAST_EDGE && !(record->kind & BT_FROM_OUTSIDE);
+}
+
 static inline bool bt_is_run(const struct bt_record *record)
 {
 	return (record->kind & BT_KIND_MASK) >= BT_RUN;
