@@ -3,6 +3,7 @@
 # A long run on PMIs alone, with the NMI watchdog on and off. Leaves evidence in /out.
 . tests/guest/lib.sh
 
+ptemu set untraced=1
 echo 512 >$bt/buffer_size_kb
 echo 0 >$bt/options/poll
 for watchdog in 1 0; do

@@ -12,6 +12,16 @@ static void clear(void)
 	}
 }
 
+static bool print_untraced(GString *out, Error **errp)
+{
+	if (!bt_switches.untraced) {
+		error_setg(errp, "those edges are counted only after 'ptemu set untraced=1'");
+		return false;
+	}
+	bt_count_print_edges(out, 0, bt_cpus->len, BIT(BT_TABLE_UNTRACED));
+	return true;
+}
+
 /* @line is "history [CPU [LINES]]". */
 static bool print_history(const char *line, GString *out, Error **errp)
 {
@@ -44,7 +54,7 @@ bool bt_command(const char *line, GString *out, Error **errp)
 	} else if (!strcmp(line, "edges irq")) {
 		bt_count_print_edges(out, 0, bt_cpus->len, BIT(BT_TABLE_IRQ));
 	} else if (!strcmp(line, "untraced")) {
-		bt_count_print_edges(out, 0, bt_cpus->len, BIT(BT_TABLE_UNTRACED));
+		done = print_untraced(out, errp);
 	} else if (!strcmp(line, "history") || strstart(line, "history ", NULL)) {
 		done = print_history(line, out, errp);
 	} else if (!strcmp(line, "stats")) {

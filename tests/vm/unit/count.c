@@ -31,11 +31,14 @@ static struct bt_edges new_table(u32 bits)
 	return (struct bt_edges){ g_new0(struct bt_edge, BIT(bits)), bits };
 }
 
+static u64 home_slot(const struct bt_edges *table, u64 from, u64 to)
+{
+	return (from ^ rol64(to, 29)) * 0x9e3779b97f4a7c15 >> (64 - table->bits);
+}
+
 static struct bt_edge *probe(const struct bt_edges *table, u64 from, u64 to)
 {
-	u64 i = (from ^ rol64(to, 29)) * 0x9e3779b97f4a7c15 >> (64 - table->bits);
-
-	for (;; i++) {
+	for (u64 i = home_slot(table, from, to);; i++) {
 		struct bt_edge *edge = &table->slots[i & (BIT(table->bits) - 1)];
 
 		if (!edge->count || (edge->from == from && edge->to == to))
@@ -51,9 +54,9 @@ static void grow(struct bt_edges *table)
 		if (e->count)
 			*probe(&bigger, e->from, e->to) = *e;
 	}
-	bigger.used = table->used;
 	g_free(table->slots);
-	*table = bigger;
+	table->slots = bigger.slots;
+	table->bits = bigger.bits;
 }
 
 /* The caller must raise the count before it uses the table again. */
@@ -77,11 +80,22 @@ static u64 open_gap(const struct bt_cpu *cpu)
 	return cpu->count.stats[BT_STAT_ENABLES];
 }
 
+static void count_queued(struct bt_edges *table)
+{
+	for (u32 i = 0; i < table->queued; i++)
+		find(table, table->queue[i].from, table->queue[i].to)->count++;
+	table->queued = 0;
+}
+
 void bt_count_traced(struct bt_cpu *cpu, u64 from, u64 to)
 {
-	enum bt_table table = cpu->flow.in_irq ? BT_TABLE_IRQ : BT_TABLE_TASK;
+	enum bt_table which = cpu->flow.in_irq ? BT_TABLE_IRQ : BT_TABLE_TASK;
+	struct bt_edges *table = &cpu->count.tables[which];
 
-	find(&cpu->count.tables[table], from, to)->count++;
+	__builtin_prefetch(&table->slots[home_slot(table, from, to)].count);
+	table->queue[table->queued++] = (struct bt_step){ from, to };
+	if (table->queued == ARRAY_SIZE(table->queue))
+		count_queued(table);
 	bt_history_add(cpu, from, to);
 }
 
@@ -119,8 +133,7 @@ void bt_count_clear(struct bt_cpu *cpu)
 		return;
 	}
 	/* There is no gap before the first enable. */
-	cpu->env->hflags &= ~BT_HF_WATCHED;
-	cpu->env->bt_note = BT_NOTE_NONE;
+	bt_flow_watch(cpu);
 	cpu->flow.in_gap_nmi = false;
 }
 
@@ -156,8 +169,10 @@ void bt_count_print_edges(GString *out, unsigned int first, unsigned int count, 
 	struct bt_edges sum;
 
 	for (unsigned int i = first; i < first + count; i++) {
-		for (int t = 0; t < BT_TABLES; t++)
+		for (int t = 0; t < BT_TABLES; t++) {
+			count_queued(&bt_cpu(i)->count.tables[t]);
 			bits = MAX(bits, bt_cpu(i)->count.tables[t].bits);
+		}
 	}
 	sum = new_table(bits + 1);
 	for (unsigned int i = first; i < first + count; i++) {

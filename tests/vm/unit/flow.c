@@ -16,6 +16,11 @@ static bool in_kernel(const struct bt_cpu *cpu)
 	return !(cpu->env->hflags & HF_CPL_MASK);
 }
 
+static bool in_gap(const struct bt_cpu *cpu)
+{
+	return !cpu->flow.tracing && cpu->count.stats[BT_STAT_ENABLES];
+}
+
 static bool in_context(const struct bt_cpu *cpu)
 {
 	const struct bt_rtit *rtit = &cpu->rtit;
@@ -223,26 +228,9 @@ static void trace_branch(struct bt_cpu *cpu, const struct branch *b)
 
 static void gap_branch(struct bt_cpu *cpu, const struct branch *b)
 {
-	if (!cpu->flow.block_in_kernel || cpu->flow.in_gap_nmi || b->kind == BT_NOTE_MOV_CR3 ||
-	    b->kind == BT_NOTE_HALT)
-		return;
-	if (in_kernel(cpu))
+	if (cpu->flow.block_in_kernel && in_kernel(cpu) && !cpu->flow.in_gap_nmi &&
+	    b->kind != BT_NOTE_MOV_CR3 && b->kind != BT_NOTE_HALT)
 		bt_count_untraced(cpu, b->from, b->to);
-	else
-		cpu->count.gap_stats[BT_STAT_GAP_USER_ENTRIES]++;
-}
-
-/* The first IRET need not end an interrupt, since its handler may take exceptions. */
-static void end_interrupts(struct bt_cpu *cpu)
-{
-	u64 ip = cpu->env->eip, sp = cpu->env->regs[R_ESP];
-	struct bt_flow *flow = &cpu->flow;
-
-	if (ip == flow->nmi_ip && sp == flow->nmi_sp)
-		flow->in_gap_nmi = false;
-	/* A signal changes where user mode goes on. */
-	if ((ip == flow->irq_ip && sp == flow->irq_sp) || !in_kernel(cpu))
-		flow->in_irq = false;
 }
 
 void bt_flow_settle(struct bt_cpu *cpu)
@@ -272,9 +260,6 @@ void bt_flow_settle(struct bt_cpu *cpu)
 	} else {
 		gap_branch(cpu, &b);
 	}
-
-	if (b.kind == BT_NOTE_FAR)
-		end_interrupts(cpu);
 }
 
 void helper_bt_block(CPUX86State *env, void *block)
@@ -315,10 +300,16 @@ void bt_flow_interrupt(struct bt_cpu *cpu, int vector, bool external)
 {
 	struct bt_flow *flow = &cpu->flow;
 
-	if (!flow->tracing) {
-		gap_interrupt(cpu, vector, external);
-		return;
+	if (external && !flow->in_irq) {
+		flow->in_irq = true;
+		flow->irq_ip = flow->event_ip;
+		flow->irq_sp = flow->event_sp;
 	}
+	if (in_gap(cpu))
+		gap_interrupt(cpu, vector, external);
+	if (!flow->tracing)
+		return;
+
 	cpu->timing.fresh = false;
 	flow->context_en = in_context(cpu);
 	compare_ranges(cpu);
@@ -334,6 +325,33 @@ void bt_flow_interrupt(struct bt_cpu *cpu, int vector, bool external)
 		enter(cpu);
 	}
 	finish_step(cpu);
+}
+
+void bt_flow_return(struct bt_cpu *cpu)
+{
+	u64 ip = cpu->env->eip, sp = cpu->env->regs[R_ESP];
+	struct bt_flow *flow = &cpu->flow;
+
+	bt_flow_settle(cpu);
+	if (in_gap(cpu) && !flow->in_gap_nmi && !in_kernel(cpu))
+		cpu->count.gap_stats[BT_STAT_GAP_USER_ENTRIES]++;
+
+	/* The first IRET need not end an interrupt, since its handler may take exceptions. */
+	if (ip == flow->nmi_ip && sp == flow->nmi_sp)
+		flow->in_gap_nmi = false;
+	/* A signal changes where user mode goes on. */
+	if ((ip == flow->irq_ip && sp == flow->irq_sp) || !in_kernel(cpu))
+		flow->in_irq = false;
+}
+
+void bt_flow_watch(struct bt_cpu *cpu)
+{
+	if (cpu->flow.tracing || (bt_switches.untraced && in_gap(cpu))) {
+		cpu->env->hflags |= BT_HF_WATCHED;
+	} else {
+		cpu->env->hflags &= ~BT_HF_WATCHED;
+		cpu->env->bt_note = BT_NOTE_NONE;
+	}
 }
 
 void bt_flow_suspend(struct bt_cpu *cpu)
@@ -352,7 +370,7 @@ void bt_flow_resume(struct bt_cpu *cpu)
 	bt_packet_reset(cpu);
 	cpu->flow.block_ip = cpu->env->eip;
 	cpu->env->bt_note = BT_NOTE_START;
-	cpu->env->hflags |= BT_HF_WATCHED;
+	bt_flow_watch(cpu);
 }
 
 void bt_flow_enable(struct bt_cpu *cpu)
@@ -366,4 +384,5 @@ void bt_flow_disable(struct bt_cpu *cpu)
 {
 	bt_flow_suspend(cpu);
 	cpu->flow.tracing = false;
+	bt_flow_watch(cpu);
 }

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The last edges that each CPU counted, in order. */
 #include "unit.h"
+#include <emmintrin.h>
 
 /* A pair of addresses that no branch has. */
 #define MARK	UINT64_MAX
@@ -10,8 +11,10 @@ static bool ending;
 
 static void append(struct bt_history *history, u64 from, u64 to)
 {
+	/* Ordinary stores would sweep the host's caches. */
 	if (likely(!history->ended))
-		history->ring[history->total++ % BT_HISTORY] = (struct bt_step){ from, to };
+		_mm_stream_si128((__m128i *)&history->ring[history->total++ % BT_HISTORY],
+				 _mm_set_epi64x(to, from));
 }
 
 void bt_history_add(struct bt_cpu *cpu, u64 from, u64 to)

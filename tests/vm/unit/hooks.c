@@ -9,6 +9,8 @@
 
 #define CPUID_LENGTH	2
 #define RDPMC_LENGTH	2
+#define PAUSES_PER_NAP	512
+#define NAP_US		50
 
 GPtrArray *bt_cpus;
 
@@ -96,22 +98,13 @@ void bt_hook_before_interrupt(CPUX86State *env, bool external)
 
 void bt_hook_after_interrupt(CPUX86State *env, int vector, bool external)
 {
-	struct bt_flow *flow = &env->bt_cpu->flow;
-
-	if (external && !flow->in_irq) {
-		flow->in_irq = true;
-		flow->irq_ip = flow->event_ip;
-		flow->irq_sp = flow->event_sp;
-	}
-	if (env->hflags & BT_HF_WATCHED)
-		bt_flow_interrupt(env->bt_cpu, vector, external);
+	bt_flow_interrupt(env->bt_cpu, vector, external);
 }
 
-void helper_bt_iret(CPUX86State *env)
+void bt_hook_after_return(CPUX86State *env)
 {
-	/* Only a watched block tells where its IRET went. */
-	if (!(env->hflags & BT_HF_WATCHED))
-		env->bt_cpu->flow.in_irq = false;
+	env->bt_cpu->pauses = 0;
+	bt_flow_return(env->bt_cpu);
 	bt_recheck_serialize(env->bt_cpu);
 }
 
@@ -119,6 +112,13 @@ void helper_bt_iret(CPUX86State *env)
 void helper_bt_task_switch(CPUX86State *env)
 {
 	env->bt_cpu->flow.in_irq = false;
+}
+
+/* A CPU that spins for long is waiting for one that the host is not running. */
+void helper_bt_pause(CPUX86State *env)
+{
+	if (!(++env->bt_cpu->pauses % PAUSES_PER_NAP))
+		g_usleep(NAP_US);
 }
 
 void bt_hook_before_init(CPUX86State *env)
@@ -132,10 +132,9 @@ void bt_hook_after_init(CPUX86State *env)
 
 	cpu->flow.in_gap_nmi = false;
 	cpu->flow.in_irq = false;
-	if (cpu->count.stats[BT_STAT_ENABLES])
-		env->hflags |= BT_HF_WATCHED;
 	if (cpu->flow.tracing)
 		bt_flow_resume(cpu);
+	bt_flow_watch(cpu);
 }
 
 /* Power-on and the wake from S3 lose every MSR.  The counts live on. */

@@ -5,7 +5,7 @@
 
 /*
  * A spare bit of hflags, and so part of a translated block's identity: such blocks report
- * to the unit.  A CPU that never enables PT runs at QEMU's usual speed.
+ * to the unit.  A CPU that is not tracing runs at QEMU's usual speed.
  */
 #define BT_HF_WATCHED	BIT(30)
 
@@ -44,6 +44,9 @@ G_NORETURN void bt_hook_rdpmc(CPUX86State *env, uintptr_t retaddr);
 /* Around the delivery of an interrupt or exception.  If delivery faults, "after" is skipped. */
 void bt_hook_before_interrupt(CPUX86State *env, bool external);
 void bt_hook_after_interrupt(CPUX86State *env, int vector, bool external);
+
+/* At the end of IRET, SYSRET and SYSEXIT. */
+void bt_hook_after_return(CPUX86State *env);
 
 /* Around an INIT, which leaves the unit's MSRs as they are. */
 void bt_hook_before_init(CPUX86State *env);

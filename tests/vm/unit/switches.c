@@ -15,6 +15,7 @@ static const struct switch_info {
 	SWITCH(flip_from, UINT64_MAX),
 	SWITCH(keep_mb, 4096),
 	SWITCH(history_until, UINT64_MAX),
+	SWITCH(untraced, 1),
 	SWITCH(pmi_skid, INT32_MAX - 1),
 	SWITCH(pmi_in_handler, INT32_MAX),
 	SWITCH(pmi_loss, INT32_MAX),
@@ -96,6 +97,7 @@ bool bt_switches_set(const char *text, Error **errp)
 			g_rand_set_seed_array(bt_cpu(i)->random, (u32[]){ set.seed, i }, 2);
 		if (set.vmxon)
 			bt_rtit_vmxon(bt_cpu(i));
+		bt_flow_watch(bt_cpu(i));
 	}
 	return true;
 }

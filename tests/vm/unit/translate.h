@@ -4,7 +4,7 @@
 
 #define BT_OPCODE_0F	0x100	/* how QEMU marks an opcode that follows 0x0f */
 #define BT_OPCODE_LOAD	0x8b
-#define BT_OPCODE_IRET	0xcf
+#define BT_OPCODE_NOP	0x90
 #define BT_OPCODE_HLT	0xf4
 #define BT_OPCODE_GROUP15	(BT_OPCODE_0F + 0xae)
 
@@ -69,7 +69,7 @@ static enum bt_note bt_classify(DisasContext *s, CPUX86State *env, int opcode)
 	case 0xca:			/* far RET */
 	case 0xcb:
 	case 0xea:			/* far JMP */
-	case BT_OPCODE_IRET:
+	case 0xcf:			/* IRET */
 	case BT_OPCODE_0F + 0x05:	/* SYSCALL */
 	case BT_OPCODE_0F + 0x07:	/* SYSRET */
 	case BT_OPCODE_0F + 0x34:	/* SYSENTER */
@@ -86,7 +86,7 @@ static enum bt_note bt_classify(DisasContext *s, CPUX86State *env, int opcode)
 	}
 }
 
-/* Returns true if it translated the whole instruction, which QEMU does not know. */
+/* Returns true if it translated the whole instruction in QEMU's place. */
 static bool bt_gen_insn(DisasContext *s, CPUX86State *env, int opcode)
 {
 	unsigned int offset = s->base.pc_next - s->base.pc_first;
@@ -96,8 +96,10 @@ static bool bt_gen_insn(DisasContext *s, CPUX86State *env, int opcode)
 		bt_gen_ptwrite(s, env, offset);
 		return true;
 	}
-	if (opcode == BT_OPCODE_IRET)
-		gen_helper_bt_iret(cpu_env);
+	if (opcode == BT_OPCODE_NOP && s->prefix == PREFIX_REPZ) {
+		gen_helper_bt_pause(cpu_env);
+		return true;
+	}
 	if (bt_switches_task(s, env, opcode))
 		gen_helper_bt_task_switch(cpu_env);
 	if (!(s->flags & BT_HF_WATCHED))

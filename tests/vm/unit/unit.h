@@ -83,7 +83,7 @@ struct bt_profile {
 
 /* docs/emulator.md describes each switch.  Most are odds: one time in N, and never if 0. */
 struct bt_switches {
-	u64 seed, flip_tnt, flip_from, keep_mb, history_until;
+	u64 seed, flip_tnt, flip_from, keep_mb, history_until, untraced;
 	u64 pmi_skid, pmi_in_handler, pmi_loss;
 	u64 topa_cache, single_entry, stop_mid_packet, error, vmxon;
 	u64 defer_tip, long_tnt, partial_tnt, pad, pge_first, psb_period, ret_pop, mwait;
@@ -188,9 +188,15 @@ struct bt_edge {
 	u64 gap, before_gap;	/* the last gap that ran the edge, and the count until then */
 };
 
+struct bt_step {
+	u64 from, to;
+};
+
 struct bt_edges {
 	struct bt_edge *slots;	/* open addressing; a count of 0 marks a free slot */
 	u32 bits, used;
+	struct bt_step queue[64];	/* not yet counted, while their slots are fetched */
+	u32 queued;
 };
 
 enum bt_table {
@@ -206,10 +212,6 @@ enum bt_table {
 struct bt_count {
 	struct bt_edges tables[BT_TABLES];
 	u64 stats[BT_STATS], gap_stats[BT_STATS];
-};
-
-struct bt_step {
-	u64 from, to;
 };
 
 struct bt_history {
@@ -235,6 +237,7 @@ struct bt_recheck {
 struct bt_cpu {
 	CPUX86State *env;
 	GRand *random;
+	u32 pauses;
 	struct bt_rtit rtit;
 	struct bt_flow flow;
 	struct bt_packet packet;
@@ -300,6 +303,10 @@ void bt_flow_disable(struct bt_cpu *cpu);
 void bt_flow_settle(struct bt_cpu *cpu);
 /* The CPU went from flow.event_ip to the handler of @vector. */
 void bt_flow_interrupt(struct bt_cpu *cpu, int vector, bool external);
+/* The CPU has completed an IRET, SYSRET or SYSEXIT. */
+void bt_flow_return(struct bt_cpu *cpu);
+/* Decides whether the blocks to come are watched.  No block may be under way. */
+void bt_flow_watch(struct bt_cpu *cpu);
 /* Ends the flow of packets at the current instruction. */
 void bt_flow_suspend(struct bt_cpu *cpu);
 /* Starts it again before the next instruction. */
