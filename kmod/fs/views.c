@@ -124,7 +124,7 @@ static void show_intervals(struct seq_file *m, const struct reader *reader)
 	if (reader->columns.ms)
 		seq_printf(m, " of %llu ms", reader->columns.ms);
 	if (reader->columns.overdue)
-		seq_printf(m, ", but %llu took twice that or more", reader->columns.overdue);
+		seq_printf(m, ", but %llu took longer", reader->columns.overdue);
 	seq_puts(m, "\n# BITS NAME\n");
 }
 

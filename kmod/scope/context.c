@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/bsearch.h>
+#include <linux/glob.h>
 #include <linux/preempt.h>
 #include <linux/sort.h>
-#include <linux/string.h>
 #include <asm/desc.h>
 #include <asm/irq_vectors.h>
 #include <asm/trapnr.h>
@@ -64,13 +64,6 @@ static int compare_to_area(const void *key, const void *item)
 	return (ip > area->last) - (ip < area->first);
 }
 
-static bool matches(const char *pattern, const char *name)
-{
-	size_t length = strcspn(pattern, "*");
-
-	return !strncmp(pattern, name, length) && (pattern[length] || !name[length]);
-}
-
 static int add_area(const struct bt_ksym *symbol, void *unused)
 {
 	const struct function *function;
@@ -78,7 +71,7 @@ static int add_area(const struct bt_ksym *symbol, void *unused)
 	for (function = functions; function < functions + ARRAY_SIZE(functions); function++) {
 		u64 start = symbol->start;
 
-		if (*function->pattern != *symbol->name || !matches(function->pattern, symbol->name))
+		if (!glob_match(function->pattern, symbol->name))
 			continue;
 		if (nr_areas == MAX_AREAS)
 			return -E2BIG;

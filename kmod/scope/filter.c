@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <linux/async.h>
 #include <linux/module.h>
 #include <linux/rculist.h>
 #include <linux/slab.h>
@@ -10,6 +11,7 @@
 #include "hw/caps.h"
 #include "stats.h"
 #include "text/lookup.h"
+#include "trace/service.h"
 #include "trace/session.h"
 #include "view/profile.h"
 
@@ -93,6 +95,23 @@ void bt_filter_apply(const struct bt_record *record, bt_record_sink_t *sink, voi
 	sink(ctx, &edge);
 }
 
+/*
+ * A call from outside the CPU's ranges shows only in the function's first instruction, which
+ * does not run under a breakpoint. The plan may be changing, but then no CPU traces.
+ */
+void bt_filter_will_trap(u64 addr)
+{
+	static char text[KSYM_SYMBOL_LEN];
+	const struct bt_pt_config *decoder = &bt_plan.decoder;
+	struct bt_ksym symbol;
+	unsigned int i;
+
+	for (i = 0; bt_session_enabled() && i < READ_ONCE(decoder->nr_ranges); i++)
+		if (addr >= decoder->ranges[i].first && addr <= decoder->ranges[i].last &&
+		    bt_lookup_address(addr, &symbol, text) && symbol.start == addr)
+			bt_stat_add(BT_LOSS_TEXT, 1);
+}
+
 static int resolve_exception(struct exception *exception, const struct bt_list *list,
 			     const struct module *mod)
 {
@@ -145,8 +164,21 @@ static void forget_module(const struct module *mod)
 	free_entry(loaded);
 }
 
+/* rmmod is about to wait for that work anyway. A failed load is not, and might deadlock. */
+static void count_last_work(struct module *mod)
+{
+#ifdef CONFIG_MODULE_UNLOAD
+	if (READ_ONCE(filter->list) && module_refcount(mod) < 0) {
+		async_synchronize_full();
+		bt_service_drain(BT_DRAIN_FLUSH | BT_DRAIN_MAY_SLEEP);
+	}
+#endif
+}
+
 static int on_module(struct notifier_block *nb, unsigned long state, void *mod)
 {
+	if (state == MODULE_STATE_GOING)
+		count_last_work(mod);
 	mutex_lock(&modules_mutex);
 	if (state == MODULE_STATE_GOING)
 		forget_module(mod);

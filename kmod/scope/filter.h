@@ -20,6 +20,12 @@ enum bt_code_list {
  */
 void bt_filter_apply(const struct bt_record *record, bt_record_sink_t *sink, void *ctx);
 
+/*
+ * A breakpoint is about to go to @addr. Counts a loss if calls that meet it could go
+ * uncounted. Needs text_mutex.
+ */
+void bt_filter_will_trap(u64 addr);
+
 void bt_filter_init(void);
 
 /* The rest need bt_session_mutex. */

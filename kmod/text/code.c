@@ -7,6 +7,7 @@
 #include "code.h"
 #include "flight/ring.h"
 #include "journal.h"
+#include "scope/filter.h"
 #include "stats.h"
 #include "trace/counts.h"
 #include "trace/service.h"
@@ -180,6 +181,7 @@ void bt_code_will_write(u64 addr, size_t size, u8 first_byte)
 	if (!can_follow_change())
 		return;
 	if (size == 1 && first_byte == INT3_INSN_OPCODE) {
+		bt_filter_will_trap(addr);
 		add_trap(addr);
 		return;
 	}

@@ -43,13 +43,17 @@ static void tick(struct work_struct *work)
 {
 	mutex_lock(&bt_session_mutex);
 	if (running && length_ms && !ktime_before(ktime_get(), deadline)) {
+		ktime_t start = ktime_get(), now;
+
 		bt_session_collect();
-		deadline = ktime_add_ms(deadline, length_ms);
-		if (ktime_after(ktime_get(), deadline)) {
-			overdue++;
-			deadline = ktime_add_ms(ktime_get(), length_ms);
-		}
 		end_interval(0);
+		now = ktime_get();
+		deadline = ktime_add_ms(deadline, length_ms);
+		/* However short the intervals, ending them takes at most half the time. */
+		if (ktime_before(deadline, now + (now - start))) {
+			overdue++;
+			deadline = max(now + (now - start), ktime_add_ms(now, length_ms));
+		}
 	}
 	wait_for_deadline();
 	mutex_unlock(&bt_session_mutex);

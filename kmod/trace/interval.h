@@ -18,7 +18,7 @@ void bt_intervals_stop(void);
 /* The counts have been cleared. */
 void bt_intervals_clear(void);
 
-/* Whether an interval is under way, and how many ended a whole interval or more too late. */
+/* Whether an interval is under way, and how many were made longer since we fell behind. */
 bool bt_intervals_running(void);
 u64 bt_intervals_overdue(void);
 

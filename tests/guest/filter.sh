@@ -126,4 +126,16 @@ check "a module that comes later is counted from init to exit, and its successor
 	functions_are '202 twin_a_work [twin_a]' '2 hook [twin_a]' '2 hook [twin_a]'
 trace 'twin_?_work:mod:twin* !:mod:twin_a' twins
 check "globs and exclusions follow modules" functions_are '101 twin_b_work [twin_b]'
+
+probe_read_zero() {
+	echo 'p:zero read_zero' >/sys/kernel/tracing/kprobe_events
+	echo 1 >/sys/kernel/tracing/events/kprobes/zero/enable
+	echo 0 >/sys/kernel/tracing/events/kprobes/zero/enable
+}
+
+# Only there is the ftrace site the first instruction.
+if uname -r | grep -q '^6\.1\.'; then
+	trace read_zero probe_read_zero
+	check "a breakpoint that could hide calls is owned up to" verdict_is 'no \(code may have'
+fi
 check "no write to an MSR faulted" [ "$(theirs gps)$(theirs errors)" = 00 ]
