@@ -3,6 +3,8 @@
 #ifndef BRTALLY_H
 #define BRTALLY_H
 
+#include <linux/types.h>
+
 /**
  * brtally_start() - begin a bracket of code to trace
  *
@@ -21,5 +23,16 @@ int brtally_start(void);
  * Return: 0, or -ENODEV unless `enable` is 1.
  */
 int brtally_stop(void);
+
+/**
+ * brtally_freeze() - set the flight recorder off, whatever `stop_on` holds
+ * @reason: shown as the cause; about 100 characters of it are kept
+ *
+ * In flight mode, keeps every CPU's history up to this call and logs the last
+ * lines of this one's. In count mode, tracing stops until `enable` is written.
+ *
+ * Return: false if tracing is off, or if the rate limit skipped this call.
+ */
+bool brtally_freeze(const char *reason);
 
 #endif

@@ -29,12 +29,27 @@ int bt_error(int err, const char *fmt, ...)
 	return err;
 }
 
+static unsigned long oldest_kept(void)
+{
+	return nr_logged > NR_LINES ? nr_logged - NR_LINES : 0;
+}
+
+void bt_error_log_print(void)
+{
+	unsigned long i;
+
+	mutex_lock(&log_mutex);
+	for (i = oldest_kept(); i < nr_logged; i++)
+		pr_err(KBUILD_MODNAME ": %s\n", lines[i % NR_LINES].text);
+	mutex_unlock(&log_mutex);
+}
+
 void bt_error_log_show(struct seq_file *m)
 {
 	unsigned long i;
 
 	mutex_lock(&log_mutex);
-	for (i = nr_logged > NR_LINES ? nr_logged - NR_LINES : 0; i < nr_logged; i++) {
+	for (i = oldest_kept(); i < nr_logged; i++) {
 		const struct line *line = &lines[i % NR_LINES];
 
 		seq_printf(m, "[%5llu.%06llu] %s\n", line->time / NSEC_PER_SEC,

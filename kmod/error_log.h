@@ -12,4 +12,7 @@ __printf(2, 3) int bt_error(int err, const char *fmt, ...);
 void bt_error_log_show(struct seq_file *m);
 void bt_error_log_clear(void);
 
+/* Copies the lines to the kernel log, for when the module is not going to stay. */
+void bt_error_log_print(void);
+
 #endif

@@ -8,9 +8,11 @@
 #include "fs/fs.h"
 #include "hw/caps.h"
 #include "hw/unit.h"
+#include "params.h"
 #include "scope/scope.h"
 #include "text/lookup.h"
 #include "trace/session.h"
+#include "trigger/trigger.h"
 
 #if !defined(CONFIG_X86_64) || !defined(CONFIG_X86_LOCAL_APIC) || !defined(CONFIG_DEBUG_FS) || \
 	!defined(CONFIG_PERF_EVENTS) || !defined(CONFIG_KALLSYMS) || !defined(CONFIG_KPROBES) || \
@@ -23,6 +25,14 @@
 #endif
 
 static struct dentry *dir;
+
+static void tear_down(void)
+{
+	debugfs_remove(dir);
+	bt_triggers_exit();
+	bt_session_exit();
+	bt_lookup_exit();
+}
 
 static int __init brtally_init(void)
 {
@@ -51,17 +61,20 @@ static int __init brtally_init(void)
 	bt_fs_add_filter(dir, options);
 	bt_fs_add_flight(dir, options);
 	bt_fs_add_history(dir);
+	bt_fs_add_triggers(dir);
 	bt_fs_add_views(dir);
 	bt_fs_add_ring(dir);
-	return 0;
+
+	err = bt_params_apply();
+	if (err)
+		tear_down();
+	return err;
 }
 module_init(brtally_init);
 
 static void __exit brtally_exit(void)
 {
-	debugfs_remove(dir);
-	bt_session_exit();
-	bt_lookup_exit();
+	tear_down();
 }
 module_exit(brtally_exit);
 

@@ -197,6 +197,20 @@ static const struct file_operations control_fops = {
 	.release = control_release,
 };
 
+/* Filled while the module loads. */
+static const struct bt_control *added[64];
+static unsigned int nr_added;
+
+const struct bt_control *bt_control_find(const char *name)
+{
+	unsigned int i;
+
+	for (i = 0; i < nr_added; i++)
+		if (!strcmp(added[i]->name, name))
+			return added[i];
+	return NULL;
+}
+
 void bt_controls_add(struct dentry *dir, const struct bt_control *control, size_t nr)
 {
 	for (; nr--; control++) {
@@ -204,5 +218,7 @@ void bt_controls_add(struct dentry *dir, const struct bt_control *control, size_
 			       (control->store || control->store_list ? 0200 : 0);
 
 		debugfs_create_file(control->name, mode, dir, (void *)control, &control_fops);
+		if (!WARN_ON(nr_added == ARRAY_SIZE(added)))
+			added[nr_added++] = control;
 	}
 }

@@ -29,6 +29,9 @@ struct bt_control {
 
 void bt_controls_add(struct dentry *dir, const struct bt_control *controls, size_t nr);
 
+/* One that was added, by the name of its file; or NULL. */
+const struct bt_control *bt_control_find(const char *name);
+
 /* Stores @text as if it were written with ">". Takes bt_session_mutex. */
 int bt_control_store(const struct bt_control *control, const char *text);
 

@@ -19,6 +19,7 @@ static inline int bt_fs_may_open(void)
 void bt_fs_add_controls(struct dentry *dir);
 void bt_fs_add_scope(struct dentry *dir);
 void bt_fs_add_options(struct dentry *dir);
+void bt_fs_add_triggers(struct dentry *dir);
 void bt_fs_add_filter(struct dentry *dir, struct dentry *options);
 void bt_fs_add_flight(struct dentry *dir, struct dentry *options);
 

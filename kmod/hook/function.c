@@ -1,9 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "function.h"
 
-#define for_each_hook(hook, set) \
-	for (hook = (set)->hooks; hook < (set)->hooks + (set)->nr; hook++)
-
 /* Removing kprobes waits for RCU once for each batch. */
 #define BATCH	16
 
@@ -13,7 +10,7 @@ static void call_handler(unsigned long ip, unsigned long parent_ip, struct ftrac
 	const struct bt_hook_set *set = container_of(ops, struct bt_hook_set, ops);
 	const struct bt_hook *hook;
 
-	for_each_hook(hook, set) {
+	for (hook = set->hooks; hook < set->hooks + set->nr; hook++) {
 		if (hook->addr == ip && hook->handler) {
 			pause_graph_tracing();
 			hook->handler(ftrace_get_regs(regs));
@@ -23,6 +20,33 @@ static void call_handler(unsigned long ip, unsigned long parent_ip, struct ftrac
 	}
 }
 
+static int call_from_kprobe(struct kprobe *kprobe, struct pt_regs *regs)
+{
+	const struct bt_hook *hook = container_of(kprobe, struct bt_hook, kprobe);
+	unsigned long after_int3 = regs->ip;
+
+	/* An unwinder would take the first instruction for done. */
+	regs->ip = (unsigned long)kprobe->addr;
+	hook->handler(regs);
+	regs->ip = after_int3;
+	return 0;
+}
+
+static void attach_kprobe(struct bt_hook *hook)
+{
+	hook->kprobe = (struct kprobe){
+		.symbol_name = hook->function,
+		.pre_handler = call_from_kprobe,
+	};
+	if (!register_kprobe(&hook->kprobe))
+		WRITE_ONCE(hook->addr, (unsigned long)hook->kprobe.addr);
+}
+
+static bool uses_ftrace(const struct bt_hook *hook)
+{
+	return hook->handler && !hook->by_kprobe;
+}
+
 /* A kprobe that is never armed is the exported way from a name to its ftrace site. */
 static void find_functions(struct bt_hook_set *set)
 {
@@ -30,21 +54,25 @@ static void find_functions(struct bt_hook_set *set)
 	struct bt_hook *hook;
 	int nr = 0;
 
-	for_each_hook(hook, set) {
+	for (hook = set->hooks; hook < set->hooks + set->nr; hook++) {
 		unsigned long addr;
 
-		if (hook->addr)
+		if (hook->addr || !hook->function)
 			continue;
-		hook->finder = (struct kprobe){
+		if (hook->by_kprobe) {
+			attach_kprobe(hook);
+			continue;
+		}
+		hook->kprobe = (struct kprobe){
 			.symbol_name = hook->function,
 			.flags = KPROBE_FLAG_DISABLED,
 		};
-		if (register_kprobe(&hook->finder))
+		if (register_kprobe(&hook->kprobe))
 			continue;
-		addr = (unsigned long)hook->finder.addr;
+		addr = (unsigned long)hook->kprobe.addr;
 		if (!hook->handler || !ftrace_set_filter_ip(&set->ops, addr, 0, 0))
 			WRITE_ONCE(hook->addr, addr);
-		finders[nr++] = &hook->finder;
+		finders[nr++] = &hook->kprobe;
 		if (nr == BATCH) {
 			unregister_kprobes(finders, nr);
 			nr = 0;
@@ -63,8 +91,8 @@ void bt_hook_set_attach(struct bt_hook_set *set)
 	find_functions(set);
 
 	/* With an empty filter, it would run for every function. */
-	for_each_hook(hook, set) {
-		if (!set->registered && hook->handler && hook->addr) {
+	for (hook = set->hooks; hook < set->hooks + set->nr; hook++) {
+		if (!set->registered && uses_ftrace(hook) && hook->addr) {
 			set->registered = !register_ftrace_function(&set->ops);
 			break;
 		}
@@ -79,16 +107,24 @@ void bt_hook_set_detach(struct bt_hook_set *set)
 		unregister_ftrace_function(&set->ops);
 	ftrace_free_filter(&set->ops);
 	*set = (struct bt_hook_set){ .hooks = set->hooks, .nr = set->nr };
-	for_each_hook(hook, set)
+	for (hook = set->hooks; hook < set->hooks + set->nr; hook++) {
+		if (hook->by_kprobe && hook->addr)
+			unregister_kprobe(&hook->kprobe);
 		hook->addr = 0;
+	}
+}
+
+bool bt_hook_is_attached(const struct bt_hook_set *set, const struct bt_hook *hook)
+{
+	return hook->addr && (set->registered || !uses_ftrace(hook));
 }
 
 const char *bt_hook_set_missing(const struct bt_hook_set *set)
 {
 	const struct bt_hook *hook;
 
-	for_each_hook(hook, set)
-		if (hook->needed && !(hook->addr && (set->registered || !hook->handler)))
+	for (hook = set->hooks; hook < set->hooks + set->nr; hook++)
+		if (hook->needed && !bt_hook_is_attached(set, hook))
 			return hook->function;
 	return NULL;
 }

@@ -8,12 +8,14 @@
 #include <linux/ptrace.h>
 
 struct bt_hook {
-	const char *function;
+	const char *function;	/* if NULL, the hook is left out */
 	/* It runs in the function's context and must not sleep. If NULL, only @addr is found. */
 	void (*handler)(struct pt_regs *regs);
 	bool needed;
-	unsigned long addr;	/* the function's ftrace site; 0 until it is found */
-	struct kprobe finder;
+	/* For a function without an ftrace site. It misses calls inside other kprobes. */
+	bool by_kprobe;
+	unsigned long addr;	/* where it is in the function's first bytes; 0 until it is found */
+	struct kprobe kprobe;
 };
 
 /* Set @hooks and @nr, and zero the rest. */
@@ -24,7 +26,8 @@ struct bt_hook_set {
 	struct ftrace_ops ops;
 };
 
-#define BT_HOOK_SET(array)	{ .hooks = (array), .nr = ARRAY_SIZE(array) }
+/* Takes an array of hooks. */
+#define BT_HOOK_SET(...)	{ .hooks = (__VA_ARGS__), .nr = ARRAY_SIZE(__VA_ARGS__) }
 
 /* The caller serializes the calls on a set. They sleep, and must not nest in cpus_read_lock(). */
 
@@ -33,6 +36,8 @@ void bt_hook_set_attach(struct bt_hook_set *set);
 
 /* No handler runs after this, and the set can be attached again. */
 void bt_hook_set_detach(struct bt_hook_set *set);
+
+bool bt_hook_is_attached(const struct bt_hook_set *set, const struct bt_hook *hook);
 
 /* The function of a needed hook that is not attached, or NULL. */
 const char *bt_hook_set_missing(const struct bt_hook_set *set);

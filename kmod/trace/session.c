@@ -18,6 +18,7 @@
 #include "session.h"
 #include "stats.h"
 #include "text/hooks.h"
+#include "trigger/trigger.h"
 
 DEFINE_MUTEX(bt_session_mutex);	/* see session.h */
 
@@ -226,6 +227,7 @@ int bt_session_enable(void)
 	if (err)
 		return err;
 	bt_hooks_attach();
+	bt_triggers_apply();
 	bt_scope_begin();
 	bt_gate_reset();
 
@@ -284,6 +286,7 @@ static int switch_mode(bool flight, bool enable)
 	bt_cpus_free();
 	cpus_read_unlock();
 	bt_recorder_set_mode(flight);
+	bt_triggers_apply();
 	return enable ? bt_session_enable() : 0;
 }
 

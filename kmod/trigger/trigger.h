@@ -7,10 +7,7 @@
 
 /* These need bt_session_mutex, and must not nest in cpus_read_lock(). */
 
-/*
- * Call when the mode has changed, and before tracing starts. Hooks the default
- * triggers of the mode, as far as it can, and functions whose module is back.
- */
+/* Hooks what it can of the default. Call when the mode has changed, and before tracing starts. */
 void bt_triggers_apply(void);
 
 /* Takes the words of @text. A call that fails changes nothing, and explains it. */
