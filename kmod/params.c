@@ -33,6 +33,8 @@ module_param_cb(buffer_size_kb, &value_ops, TEXT, 0);
 MODULE_PARM_DESC(buffer_size_kb, "the size of each CPU's trace buffer");
 module_param_cb(log_lines, &value_ops, TEXT, 0);
 MODULE_PARM_DESC(log_lines, "lines of history that a trigger logs");
+module_param_cb(ring_size_kb, &value_ops, TEXT, 0);
+MODULE_PARM_DESC(ring_size_kb, "the size of the mapped ring");
 module_param_cb(interval_ms, &value_ops, TEXT, 0);
 MODULE_PARM_DESC(interval_ms, "the interval of the working set");
 module_param_cb(pid, &value_ops, TEXT, 0);
