@@ -5,7 +5,6 @@
 #include <string.h>
 
 #include "elf_file.h"
-#include "parse.h"
 #include "perf.h"
 #include "perf_file.h"
 #include "program.h"
@@ -26,7 +25,6 @@ enum { AUXTRACE_INTEL_PT = 1, AUXTRACE_CS_ETM = 3 };
 #define AUX_FLAGS		16
 
 #define AUX_LOST	(PERF_AUX_FLAG_TRUNCATED | PERF_AUX_FLAG_PARTIAL | PERF_AUX_FLAG_COLLISION)
-#define CPUID_PREFIX	"GenuineIntel,"
 
 /* A piece of one AUX area, or what the kernel said about the piece that ends at @position. */
 struct piece {
@@ -40,6 +38,8 @@ struct loader {
 	struct bt_trace *trace;
 	struct bt_perf_file perf;
 	struct bt_perf_units units;
+	struct bt_span info;
+	u32 pmu_type;
 	u64 sample_type;
 	bool is_arm;
 	bool per_cpu;
@@ -58,16 +58,6 @@ static bool find_record(const struct loader *loader, u32 type, struct bt_perf_re
 	return false;
 }
 
-/* The feature is a length and a string. */
-static void load_cpu(struct loader *loader)
-{
-	struct bt_span cpuid = bt_perf_feature(&loader->perf, BT_PERF_FEATURE_CPUID);
-	const char *text = cpuid.size ? bt_span_string(cpuid, sizeof(u32)) : "";
-
-	if (!strncmp(text, CPUID_PREFIX, strlen(CPUID_PREFIX)))
-		bt_parse_cpu(loader->trace, text + strlen(CPUID_PREFIX));
-}
-
 static void load_info(struct loader *loader)
 {
 	struct bt_perf_record record;
@@ -84,12 +74,11 @@ static void load_info(struct loader *loader)
 	info = bt_span_part(record.body, INFO_START, record.body.size - INFO_START);
 	loader->is_arm = type == AUXTRACE_CS_ETM;
 	loader->snapshots = bt_span_u64(info, loader->is_arm ? ETM_SNAPSHOT : PT_SNAPSHOT);
-	type = bt_span_u32(info, loader->is_arm ? ETM_PMU_TYPE : PT_PMU_TYPE);
-	loader->sample_type = bt_perf_sample_type(&loader->perf, type);
+	loader->info = info;
+	loader->pmu_type = bt_span_u32(info, loader->is_arm ? ETM_PMU_TYPE : PT_PMU_TYPE);
+	loader->sample_type = bt_perf_sample_type(&loader->perf, loader->pmu_type);
 	if (loader->is_arm)
 		bt_perf_units_load(&loader->units, &loader->perf, info, loader->sample_type);
-	else
-		load_cpu(loader);
 
 	if (find_record(loader, BT_PERF_AUXTRACE, &record))
 		loader->per_cpu = bt_span_u32(record.body, AUXTRACE_CPU) != BT_PERF_UNKNOWN;
@@ -267,6 +256,8 @@ void bt_perf_load(struct bt_trace *trace, const char *path, bool is_folder, cons
 	if (is_folder)
 		load_kernel(trace, path);
 	bt_perf_load_code(trace, &loader.perf, dirname(copy), symfs, loader.is_arm);
+	if (!loader.is_arm)
+		bt_perf_pt_load(trace, &loader.perf, loader.info, loader.pmu_type);
 	bt_image_seal(&trace->image);
 
 	free(copy);

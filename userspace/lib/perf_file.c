@@ -108,15 +108,34 @@ bool bt_perf_next(struct bt_span *records, struct bt_perf_record *record)
 	return true;
 }
 
+/* In a stream, each feature is a record that starts with its number. */
+static struct bt_span streamed_feature(struct bt_span records, enum bt_perf_feature feature)
+{
+	struct bt_perf_record record;
+
+	while (bt_perf_next(&records, &record))
+		if (record.type == BT_PERF_FEATURE && bt_span_u64(record.body, 0) == feature)
+			return rest(record.body, sizeof(u64));
+	return records;
+}
+
 /* After the records comes a section for each feature whose bit is set. */
 struct bt_span bt_perf_feature(const struct bt_perf_file *perf, enum bt_perf_feature feature)
 {
-	u64 present = perf->is_stream ? 0 : bt_span_u64(perf->all, FEATURES);
+	u64 present;
 
+	if (perf->is_stream)
+		return streamed_feature(perf->records, feature);
+	present = bt_span_u64(perf->all, FEATURES);
 	if (!(present & BIT_ULL(feature)))
 		return bt_span_part(perf->all, 0, 0);
 	return section(perf, perf->records.offset + perf->records.size +
 			     hweight64(present & (BIT_ULL(feature) - 1)) * SECTION_SIZE);
+}
+
+static struct bt_span attrs(const struct bt_perf_file *perf)
+{
+	return perf->is_stream ? perf->records : section(perf, ATTRS);
 }
 
 static bool next_attr(const struct bt_perf_file *perf, struct bt_span *left, struct bt_span *attr)
@@ -139,13 +158,23 @@ static bool next_attr(const struct bt_perf_file *perf, struct bt_span *left, str
 
 u64 bt_perf_sample_type(const struct bt_perf_file *perf, u32 pmu_type)
 {
-	struct bt_span left = perf->is_stream ? perf->records : section(perf, ATTRS), attr;
+	struct bt_span left = attrs(perf), attr;
 
 	while (next_attr(perf, &left, &attr)) {
 		if (bt_span_u32(attr, offsetof(struct perf_event_attr, type)) == pmu_type &&
 		    (bt_span_u64(attr, ATTR_FLAGS) & SAMPLE_ID_ALL))
 			return bt_span_u64(attr, offsetof(struct perf_event_attr, sample_type));
 	}
+	return 0;
+}
+
+u64 bt_perf_config(const struct bt_perf_file *perf, u32 pmu_type)
+{
+	struct bt_span left = attrs(perf), attr;
+
+	while (next_attr(perf, &left, &attr))
+		if (bt_span_u32(attr, offsetof(struct perf_event_attr, type)) == pmu_type)
+			return bt_span_u64(attr, offsetof(struct perf_event_attr, config));
 	return 0;
 }
 

@@ -5,6 +5,7 @@
  *   perf_file.c	the header, and records
  *   perf.c		AUX records to buffers
  *   perf_etm.c		the trace units of CoreSight
+ *   perf_pt.c		the settings of Intel PT
  *   perf_code.c	mappings to code
  */
 #ifndef BRTALLY_LIB_PERF_FILE_H
@@ -22,6 +23,7 @@ enum {
 	BT_PERF_BUILD_ID = 67,
 	BT_PERF_AUXTRACE_INFO = 70,
 	BT_PERF_AUXTRACE = 71,
+	BT_PERF_FEATURE = 80,
 	BT_PERF_COMPRESSED = 81,
 	BT_PERF_COMPRESSED_2 = 83,
 };
@@ -71,6 +73,9 @@ struct bt_span bt_perf_feature(const struct bt_perf_file *perf, enum bt_perf_fea
 /* The PERF_SAMPLE_* fields that end the records of the event with @pmu_type. */
 u64 bt_perf_sample_type(const struct bt_perf_file *perf, u32 pmu_type);
 
+/* The config of that event, or 0. */
+u64 bt_perf_config(const struct bt_perf_file *perf, u32 pmu_type);
+
 #define BT_PERF_UNKNOWN	U32_MAX
 
 /* From the end of @record: the CPU, or else the thread. May be BT_PERF_UNKNOWN. */
@@ -93,6 +98,15 @@ void bt_perf_units_load(struct bt_perf_units *units, const struct bt_perf_file *
 
 /* Gives @buffer, of @cpu or BT_PERF_UNKNOWN, the sources that can be in it. */
 void bt_perf_units_apply(const struct bt_perf_units *units, struct bt_buffer *buffer, u32 cpu);
+
+/* perf_pt.c */
+
+/* @info is as above. The image must be filled in, and not yet sealed. */
+void bt_perf_pt_load(struct bt_trace *trace, const struct bt_perf_file *perf, struct bt_span info,
+		     u32 pmu_type);
+
+/* Sets the filter from perf's @text, which it overwrites. On failure there is none. */
+bool bt_perf_pt_filter(struct bt_trace *trace, char *text);
 
 /* perf_code.c */
 

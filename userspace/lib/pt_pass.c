@@ -63,6 +63,7 @@ void bt_pt_count(struct bt_pass *pass)
 		.count = bt_pass_add,
 		.ctx = pass,
 		.errata = bt_trace_errata(pass->trace),
+		.no_ret_compression = pass->trace->no_ret_compression,
 		.nr_ranges = filter->nr,
 	};
 	void *memory = bt_alloc_pages(BT_PT_DEFAULT_MEMORY);
@@ -70,6 +71,8 @@ void bt_pt_count(struct bt_pass *pass)
 	struct bt_pt *pt;
 	long budget;
 
+	if (pass->trace->no_flow)
+		bt_die("%s: %s", pass->trace->path, pass->trace->no_flow);
 	for (unsigned int i = 0; i < filter->nr; i++) {
 		config.ranges[i].first = filter->ranges[i].first;
 		config.ranges[i].last = filter->ranges[i].last;

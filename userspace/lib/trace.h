@@ -61,6 +61,8 @@ struct bt_trace {
 	char *kallsyms;		/* the path of the kernel's symbols, or NULL */
 	struct bt_cpu cpu;
 	struct bt_filter filter;
+	bool no_ret_compression;	/* it is known to have been off */
+	const char *no_flow;	/* why only packets can be had from it, or NULL */
 	u64 loss[BT_NR_LOSSES];	/* that the recorder has noted */
 	bool keep_resident;	/* else what was read is let go of, to spare memory */
 	struct bt_files files;
