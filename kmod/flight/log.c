@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/nmi.h>
 #include <linux/printk.h>
+#include <linux/sizes.h>
 #include <linux/vmalloc.h>
+#include <asm/tsc.h>
 
 #include "history/history.h"
 #include "log.h"
@@ -10,6 +12,10 @@
 
 /* How long a CPU waits for its turn. No console is written during one. */
 #define MAX_TURN_MS	5000
+
+/* Where an ending is not found, all the trace that is offered gets decoded, with interrupts off. */
+#define BASE_BYTES	SZ_32K
+#define BYTES_PER_LINE	512
 
 #define NOBODY		(-1)
 
@@ -109,13 +115,13 @@ static bool take(struct printer *printer)
 /* A CPU that has interrupted its own turn must not wait for it. */
 static struct printer *await_turn(bool is_panic)
 {
-	unsigned int waited_us = 0;
+	u64 since_tsc = rdtsc();
 
 	do {
 		if (take(&printers[0]))
 			return &printers[0];
 	} while (atomic_read(&printers[0].owner) != smp_processor_id() &&
-		 bt_spares_wait(&waited_us, MAX_TURN_MS));
+		 bt_spares_wait(since_tsc, MAX_TURN_MS));
 	return is_panic && take(&printers[1]) ? &printers[1] : NULL;
 }
 
@@ -124,11 +130,11 @@ static void print_tail(struct printer *printer, const struct bt_cause *cause,
 {
 	struct bt_window *window = &printer->window;
 	unsigned int lines = READ_ONCE(bt_log_lines);
+	size_t size = min_t(size_t, BASE_BYTES + lines * BYTES_PER_LINE, sizeof(printer->trace));
 
 	if (!lines)
 		return;
-	if (!bt_ring_copy(printer->stamp->cpu, hold, printer->trace, sizeof(printer->trace),
-			  window)) {
+	if (!bt_ring_copy(printer->stamp->cpu, hold, printer->trace, size, window)) {
 		bt_log("this CPU is not traced");
 		return;
 	}
@@ -138,8 +144,7 @@ static void print_tail(struct printer *printer, const struct bt_cause *cause,
 	window->read_code = read_code;
 	window->name = find_name;
 	window->go_on = go_on;
-	window->ending = cause->ending;
-	window->end_ip = cause->end_ip;
+	bt_hold_set_ending(hold, window, cause->ending, cause->end_ip);
 	bt_history_tail(window, printer->memory, lines, print_line);
 }
 

@@ -169,8 +169,8 @@ static void fill_here(void *info)
 
 	bt_ring_hold(&hold);
 	atomic_set(&track->state, bt_track_fill(track, nr, &hold));
-	if (hold.was_on && in_hardirq())
-		track->window.ending = BT_END_AT_INTERRUPT;
+	if (in_hardirq())
+		bt_hold_set_ending(&hold, &track->window, BT_END_AT_INTERRUPT, 0);
 	bt_ring_go_on(&hold);
 }
 

@@ -51,6 +51,14 @@ struct bt_hold {
 void bt_ring_hold(struct bt_hold *hold);
 void bt_ring_go_on(const struct bt_hold *hold);
 
+/* Unless the CPU traced its way to the hold, nothing of that way is there to be trimmed. */
+static inline void bt_hold_set_ending(const struct bt_hold *hold, struct bt_window *window,
+				      enum bt_ending ending, u64 end_ip)
+{
+	window->ending = hold->was_on ? ending : BT_END_AT_FREEZE;
+	window->end_ip = end_ip;
+}
+
 /*
  * Copies as much of the end of @nr's ring as fits into @size bytes at @buf, and fills in
  * @window but for its callbacks, anchor and oldest version. @nr is this CPU under @hold,

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <linux/delay.h>
 #include <linux/irq_work.h>
 #include <linux/nmi.h>
 #include <linux/workqueue.h>
+#include <asm/tsc.h>
 
 #include "hw/nmi.h"
 #include "kept.h"
@@ -12,7 +12,6 @@
 
 /* Enough for the largest ring to be copied, or for a virtual CPU to get its turn. */
 #define MAX_ANSWER_MS	2000
-#define WAIT_STEP_US	10
 
 #define NR_SPARES	2
 
@@ -130,8 +129,8 @@ static void answer(struct bt_track *track, bool from_nmi)
 	bt_ring_hold(&hold);
 	if (atomic_cmpxchg(&track->state, BT_TRACK_ASKED, BT_TRACK_COPYING) == BT_TRACK_ASKED) {
 		state = bt_track_fill(track, smp_processor_id(), &hold);
-		if (from_nmi && hold.was_on)
-			track->window.ending = BT_END_AT_INTERRUPT;
+		if (from_nmi)
+			bt_hold_set_ending(&hold, &track->window, BT_END_AT_INTERRUPT, 0);
 		/* This fails if the trigger has given up on us. */
 		atomic_cmpxchg(&track->state, BT_TRACK_COPYING, state);
 	}
@@ -147,13 +146,13 @@ void bt_spares_answer(bool from_nmi)
 			answer(&spare->recording->tracks[smp_processor_id()], from_nmi);
 }
 
-bool bt_spares_wait(unsigned int *waited_us, unsigned int max_ms)
+/* The TSC is the one clock that runs whatever has happened. */
+bool bt_spares_wait(u64 since_tsc, unsigned int max_ms)
 {
 	bt_spares_answer(false);
 	touch_nmi_watchdog();
-	udelay(WAIT_STEP_US);
-	*waited_us += WAIT_STEP_US;
-	return *waited_us < max_ms * USEC_PER_MSEC;
+	cpu_relax();
+	return rdtsc() - since_tsc < (u64)max_ms * tsc_khz;
 }
 
 static bool take(struct spare *spare, bool by_force)
@@ -209,7 +208,8 @@ static void fill_the_rest(struct bt_recording *recording, const struct bt_hold *
 
 static void await_others(struct bt_recording *recording)
 {
-	unsigned int nr, waited_us = 0;
+	u64 since_tsc = rdtsc();
+	unsigned int nr;
 
 	for_each_possible_cpu(nr) {
 		atomic_t *state = &recording->tracks[nr].state;
@@ -217,7 +217,7 @@ static void await_others(struct bt_recording *recording)
 
 		while (seen = atomic_read_acquire(state),
 		       seen == BT_TRACK_ASKED || seen == BT_TRACK_COPYING)
-			if (!bt_spares_wait(&waited_us, MAX_ANSWER_MS))
+			if (!bt_spares_wait(since_tsc, MAX_ANSWER_MS))
 				atomic_cmpxchg(state, seen, BT_TRACK_SILENT);
 	}
 }
@@ -227,7 +227,6 @@ const struct bt_recording *bt_spares_fill(struct bt_stamp *stamp, const struct b
 {
 	struct spare *spare = take_any(cause->severity != BT_SURVIVABLE);
 	struct bt_recording *recording;
-	struct bt_window *own;
 
 	if (!spare) {
 		bt_stat_add(BT_STAT_LOST_WINDOWS, 1);
@@ -238,9 +237,8 @@ const struct bt_recording *bt_spares_fill(struct bt_stamp *stamp, const struct b
 	stamp->number = atomic_inc_return(&last_number);
 	recording->stamp = *stamp;
 	fill_the_rest(recording, hold);
-	own = &recording->tracks[stamp->cpu].window;
-	own->ending = cause->ending;
-	own->end_ip = cause->end_ip;
+	bt_hold_set_ending(hold, &recording->tracks[stamp->cpu].window, cause->ending,
+			   cause->end_ip);
 	await_others(recording);
 
 	atomic_set_release(&spare->state, stamp->number);

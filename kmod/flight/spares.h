@@ -30,8 +30,8 @@ const struct bt_recording *bt_spares_fill(struct bt_stamp *stamp, const struct b
 /* Copies this CPU's ring if it is asked to. @from_nmi if that is what the NMI came for. */
 void bt_spares_answer(bool from_nmi);
 
-/* Waits a moment, as a CPU that cannot take the NMI must. Returns false after @max_ms in all. */
-bool bt_spares_wait(unsigned int *waited_us, unsigned int max_ms);
+/* Waits a moment, as a CPU that cannot take the NMI must. Returns false once time is up. */
+bool bt_spares_wait(u64 since_tsc, unsigned int max_ms);
 
 /* The next window is number 1. No trigger may be running. */
 void bt_spares_renumber(void);
