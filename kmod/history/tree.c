@@ -122,8 +122,12 @@ static void jump(struct bt_tree *tree, u64 site, u64 ip, bool is_direct)
 
 	if ((to.flags & BT_CODE_THUNK) || (from.flags & to.flags & BT_CODE_OWN))
 		return;
-	if ((is_tail_call || !is_direct) && is_shown(tree, &from) && !(to.flags & UNSEEN))
-		add_arrival(tree, BT_LINE_JUMP, site, ip, &to);
+	if (is_shown(tree, &from) && !(to.flags & UNSEEN)) {
+		if (is_tail_call)
+			add_arrival(tree, BT_LINE_JUMP, site, ip, &to);
+		else if (!is_direct)
+			add(tree, BT_LINE_JUMP, site, ip);
+	}
 	if (is_tail_call)
 		begin_function(tree, &to, site);
 }

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * The PT decoder's cached path must agree with the plain walker on any code and trace,
- * however they are cut up, and must keep near its budget.
+ * however they are cut up, and must keep near its budget. A window's ordered events
+ * must sum to the same counts, and its history must be sound text.
  *
  * An input is a header and a body. The body is either code and a trace, or damage to do
  * to a simulated program and its trace, which gets much deeper than chance would.
@@ -11,6 +12,7 @@
 #include <linux/unaligned.h>
 #include <stdlib.h>
 
+#include "../kunit/history_rig.h"
 #include "../kunit/pt_sim.h"
 #include "target.h"
 
@@ -23,6 +25,7 @@
 #define CR3_FILTER	BIT(3)
 #define FOLLOW_GUESTS	BIT(4)
 #define IP_FILTER	BIT(5)
+#define HISTORY		BIT(6)
 
 struct header {
 	u8 flags;
@@ -34,6 +37,7 @@ struct header {
 
 static struct pt_sim sim;
 static struct pt_rig cached, plain;
+static struct history_rig history;
 
 /* The code is at 0x1000 and the flow starts there, so that 16-bit IPs reach all of it. */
 static void take_raw(const struct header *header, const u8 *body, size_t size)
@@ -91,6 +95,12 @@ int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
 	sim.input.trace = memcpy(trace, sim.trace, sim.input.trace_size);
 	pt_rig_decode(&plain, &sim.input, (struct pt_manner){ .plain = true });
 	pt_rig_decode(&cached, &sim.input, pt_random_manner(header.manner));
+	if (header.flags & HISTORY) {
+		history_rig_start(&history, &sim.input);
+		history.window.ending = header.manner % 3;
+		if (history_check_counts(&history, &plain) || history_check_text(&history))
+			abort();
+	}
 	free(trace);
 	if (!pt_rigs_agree(&cached, &plain) || cached.worst_overrun > MAX_OVERRUN)
 		abort();

@@ -68,17 +68,23 @@ const struct bt_record *pt_counts_excess(const struct pt_counts *a, const struct
 	return NULL;
 }
 
+size_t pt_input_read(const struct pt_input *input, u64 ip, u8 *buf, size_t size)
+{
+	u64 offset = ip - input->base;
+
+	if (offset >= input->code_size)
+		return 0;
+	size = min_t(size_t, size, input->code_size - offset);
+	memcpy(buf, input->code + offset, size);
+	return size;
+}
+
 static size_t read_code(void *ctx, u64 ip, u8 *buf, size_t size)
 {
 	struct pt_rig *rig = ctx;
-	u64 offset = ip - rig->input->base;
 
 	rig->nr_reads++;
-	if (offset >= rig->input->code_size)
-		return 0;
-	size = min_t(size_t, size, rig->input->code_size - offset);
-	memcpy(buf, rig->input->code + offset, size);
-	return size;
+	return pt_input_read(rig->input, ip, buf, size);
 }
 
 static void count(void *ctx, const struct bt_record *record)
@@ -86,7 +92,8 @@ static void count(void *ctx, const struct bt_record *record)
 	struct pt_rig *rig = ctx;
 
 	rig->nr_reports++;
-	pt_counts_add(&rig->counts, record->kind, record->from, record->to, record->count);
+	if (!bt_tally_add(&rig->counts.tally, record))
+		rig->counts.full = true;
 }
 
 void pt_rig_start(struct pt_rig *rig, const struct pt_input *input, struct pt_manner manner)

@@ -49,6 +49,8 @@ struct pt_rig {
 	u8 memory[PT_RIG_MEMORY + SMP_CACHE_BYTES];
 };
 
+size_t pt_input_read(const struct pt_input *input, u64 ip, u8 *buf, size_t size);
+
 /* A number below @limit. */
 u32 pt_random(u64 *state, u32 limit);
 

@@ -3,6 +3,7 @@
 #include <linux/string.h>
 #include <linux/unaligned.h>
 
+#include "decode/pt_note.h"
 #include "decode/pt_packet.h"
 #include "pt_script.h"
 
@@ -107,6 +108,39 @@ static void put_psb(struct pt_script *script)
 	put(script, 0x8202820282028202, 8);
 }
 
+static void put_note(struct pt_script *script, enum bt_note note, u64 value)
+{
+	put(script, 0x88c302, 3);
+	put(script, bt_note_payload(note, value), 8);
+}
+
+static bool put_notes(struct kunit *test, const char **text)
+{
+	static const char * const names[] = {
+		[BT_NOTE_SPACE] = "space", [BT_NOTE_CONTEXT] = "context", [BT_NOTE_MUTE] = "mute",
+		[BT_NOTE_TASK_OUT] = "out", [BT_NOTE_TASK_IN] = "in", [BT_NOTE_MARKER] = "marker",
+		[BT_NOTE_TEXT] = "text", [BT_NOTE_GAP] = "gap",
+	};
+
+	if (accept(text, "'")) {
+		while (**text && **text != ' ') {
+			u64 bytes = 0;
+
+			for (unsigned int i = 0; i < 7 && **text && **text != ' '; i++)
+				bytes |= (u64)(u8)*(*text)++ << 8 * i;
+			put_note(test->priv, BT_NOTE_STRING, bytes);
+		}
+		return true;
+	}
+	for (size_t i = 0; i < ARRAY_SIZE(names); i++) {
+		if (names[i] && accept(text, names[i])) {
+			put_note(test->priv, i, accept(text, ":") ? number(test, text, 16) : 0);
+			return true;
+		}
+	}
+	return false;
+}
+
 static void put_packet(struct kunit *test, const char **text)
 {
 	struct pt_script *script = test->priv;
@@ -140,7 +174,9 @@ static void put_packet(struct kunit *test, const char **text)
 		if (**text == ':')
 			put_ip(test, text, BT_PT_OP_FUP);
 		put(script, 0x2302, 2);
-	} else {
+	} else if (accept(text, "tsc:")) {
+		put(script, number(test, text, 16) << 8 | BT_PT_OP_TSC, 8);
+	} else if (!put_notes(test, text)) {
 		put(script, number(test, text, 16), 1);
 	}
 }
@@ -171,6 +207,8 @@ static struct bt_record parse_record(struct kunit *test, const char **text)
 		record.kind |= BT_INTO_THUNK;
 	if (accept(text, "+in"))
 		record.kind |= BT_IN_THUNK;
+	if (accept(text, "+irq"))
+		record.kind |= BT_IN_IRQ;
 	if (kinds[i].kind != BT_ENTRY)
 		record.from = address(test, text);
 	accept(text, ":");

@@ -6,11 +6,12 @@
  *
  * A trace is bytes and packets: "tip:A", "fup:A", "pge:A", "pgd:A", "pgd", "tnt:101",
  * "psb", "psbend", "ovf", "sync:A" for a PSB+ with a FUP, "sync" for one without, and
- * "stop:A" for a FUP and a TIP.PGD.
+ * "stop:A" for a FUP and a TIP.PGD, and "tsc:N". Notes are "space:N", "context:N", "mute:N",
+ * "out:N", "in:N", "marker", "text:N" and "gap:N"; "'word" is the string for the next.
  *
- * What to expect is records, such as "taken:A:B", "call+into:A:B*2" and "entry:A", and losses:
- * "overflow", "no_code", "loop" and "bad_trace". All must be listed, except that entries and runs
- * are only compared if one is listed. A site that is not known is "?".
+ * What to expect is records, such as "taken:A:B", "call+into:A:B*2", "jump+irq:A:B" and
+ * "entry:A", and losses: "overflow", "no_code", "loop" and "bad_trace". All must be listed, except
+ * that entries and runs are only compared if one is listed. A site that is not known is "?".
  */
 #ifndef BRTALLY_TESTS_PT_SCRIPT_H
 #define BRTALLY_TESTS_PT_SCRIPT_H
@@ -26,7 +27,7 @@ struct pt_script {
 	struct pt_input input;
 	struct pt_rig *rig;
 	u8 code[512];
-	u8 trace[512];
+	u8 trace[1024];
 };
 
 int pt_script_init(struct kunit *test);

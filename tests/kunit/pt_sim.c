@@ -275,6 +275,7 @@ static void interrupt(struct cpu *cpu, bool returns)
 static void take_edge(struct cpu *cpu, u8 kind, unsigned int to)
 {
 	struct position *now = &cpu->now;
+	struct pt_sim *sim = cpu->sim;
 	u64 from = address(cpu, now->at);
 
 	if (now->at < FIRST_PLAIN) {
@@ -288,7 +289,11 @@ static void take_edge(struct cpu *cpu, u8 kind, unsigned int to)
 		now->by_jump = kind != BT_CALL;
 		kind |= BT_INTO_THUNK;
 	}
-	pt_counts_add(&cpu->sim->truth, kind, from, address(cpu, to), 1);
+	pt_counts_add(&sim->truth, kind, from, address(cpu, to), 1);
+	if (sim->path_size < PT_SIM_PATH) {
+		sim->path[sim->path_size].from = sim->insns[now->at].offset;
+		sim->path[sim->path_size++].to = sim->insns[to].offset;
+	}
 	now->at = to;
 }
 
@@ -423,6 +428,7 @@ void pt_simulate(struct pt_sim *sim, u64 seed, unsigned int nr_steps, bool overf
 		.config.no_ret_compression = !cpu.compresses && chance(&cpu, 2),
 	};
 	sim->nr_overflows = 0;
+	sim->path_size = 0;
 	memset(sim->completed, 0, sizeof(sim->completed));
 	pt_counts_init(&sim->truth);
 	make_program(&cpu);

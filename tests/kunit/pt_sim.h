@@ -9,6 +9,7 @@
 
 #define PT_SIM_INSNS	320
 #define PT_SIM_CODE	(PT_SIM_INSNS * 9)
+#define PT_SIM_PATH	8192
 #define PT_SIM_TRACE	(32 << 10)
 
 struct pt_sim_insn {
@@ -25,6 +26,11 @@ struct pt_sim {
 	struct pt_counts truth;
 	u32 completed[PT_SIM_CODE];
 	unsigned int nr_overflows;
+	/* The first edges in order, as offsets into the code. */
+	struct {
+		u16 from, to;
+	} path[PT_SIM_PATH];
+	unsigned int path_size;
 
 	struct pt_sim_insn insns[PT_SIM_INSNS];
 	u8 code[PT_SIM_CODE];
