@@ -9,10 +9,13 @@
 #include "reader.h"
 
 #define OWN_SIZE	ALIGN(sizeof(struct bt_history), SMP_CACHE_BYTES)
+#define NAMES_SHARE	4
 /* A deeper start would leave little room for what it calls. */
 #define MAX_OUTSET_DEPTH	24
 
-static_assert(OWN_SIZE + BT_WINDOW_MIN_MEMORY <= BT_HISTORY_MIN_MEMORY);
+static_assert(BT_HISTORY_MIN_MEMORY / NAMES_SHARE >= BT_NAMES_MIN_MEMORY);
+static_assert(OWN_SIZE + BT_HISTORY_MIN_MEMORY / NAMES_SHARE + BT_WINDOW_MIN_MEMORY <=
+	      BT_HISTORY_MIN_MEMORY);
 
 static void note_event(struct bt_survey *survey, const struct bt_event *event)
 {
@@ -62,15 +65,16 @@ void bt_history_rewind(struct bt_history *history)
 
 struct bt_history *bt_history_open(const struct bt_window *window, void *memory, size_t size)
 {
+	size_t for_names = ALIGN_DOWN(size / NAMES_SHARE, SMP_CACHE_BYTES);
 	struct bt_history *history = memory;
 
 	if (size < BT_HISTORY_MIN_MEMORY)
 		return NULL;
 	memset(history, 0, sizeof(*history));
 	history->window = window;
-	history->memory = memory + OWN_SIZE;
-	history->size = size - OWN_SIZE;
-	history->names.window = window;
+	bt_names_init(&history->names, window, memory + OWN_SIZE, for_names);
+	history->memory = memory + OWN_SIZE + for_names;
+	history->size = size - OWN_SIZE - for_names;
 	survey_window(history);
 	bt_history_rewind(history);
 	return history;

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <linux/bitops.h>
 #include <linux/hash.h>
 #include <linux/kernel.h>
+#include <linux/minmax.h>
 #include <linux/string.h>
 #include <linux/types.h>
 
@@ -10,6 +12,8 @@
 #define ENDBR_SIZE	4
 #define MAX_PADDING	256
 #define CACHE_SHIFT	6
+/* The cache is emptied at each new version. */
+#define MAX_MEMORY	((size_t)512 << 10)
 
 #define SANITIZER	(BT_CODE_SANITIZER | BT_CODE_REPORT)
 
@@ -75,63 +79,113 @@ static u16 meaning_of(const struct bt_name *name)
 	return 0;
 }
 
-void bt_name_of(const struct bt_window *window, u64 version, u64 ip, struct bt_name *name)
+static void forget(struct bt_names *names)
 {
+	memset(names->cache, 0, sizeof(*names->cache) << names->cache_bits);
+	names->latest.size = 0;
+	names->strings_used = 1;
+}
+
+void bt_names_init(struct bt_names *names, const struct bt_window *window, void *memory,
+		   size_t size)
+{
+	size_t cache_size;
+
+	size = min(size, MAX_MEMORY);
+	names->window = window;
+	names->version = 0;
+	names->cache = memory;
+	names->cache_bits = __fls(size / 2 / sizeof(*names->cache));
+	cache_size = sizeof(*names->cache) << names->cache_bits;
+	names->strings = memory + cache_size;
+	names->strings_size = size - cache_size;
+	forget(names);
+}
+
+static void ask(const struct bt_names *names, u64 ip, struct bt_name *name)
+{
+	const struct bt_window *window = names->window;
+
 	*name = (struct bt_name){};
-	if (!window->name(window->config.ctx, version, ip, name) || ip - name->start >= name->size)
+	if (!window->name(window->config.ctx, names->version, ip, name) ||
+	    ip - name->start >= name->size)
 		*name = (struct bt_name){ .name = "", .module = "" };
 }
 
-static struct bt_span look_up(const struct bt_names *names, u64 ip)
+static u32 keep_strings(struct bt_names *names, const struct bt_name *name)
+{
+	size_t name_size = strlen(name->name) + 1, size = name_size + strlen(name->module) + 1;
+	u32 at;
+
+	if (size >= names->strings_size)
+		return 0;
+	if (size > names->strings_size - names->strings_used)
+		forget(names);
+	at = names->strings_used;
+	memcpy(names->strings + at, name->name, name_size);
+	memcpy(names->strings + at + name_size, name->module, size - name_size);
+	names->strings_used += size;
+	return at;
+}
+
+static noinline struct bt_span look_up(struct bt_names *names, u64 ip)
 {
 	struct bt_name name;
+	u32 lead = 0;
 
-	bt_name_of(names->window, names->version, ip, &name);
+	ask(names, ip, &name);
+	if (name.size <= MAX_PADDING && (meaning_of(&name) & BT_CODE_PADDING)) {
+		lead = name.size;
+		ask(names, name.start + name.size, &name);
+	}
 	if (!name.size)
 		return (struct bt_span){ .start = ip, .size = 1, .flags = BT_CODE_UNNAMED };
 	return (struct bt_span){
-		.start = name.start,
-		.size = name.size,
+		.start = name.start - lead,
+		.size = name.size + lead,
+		.lead = lead,
 		.flags = meaning_of(&name) | (name.is_report ? BT_CODE_REPORT : 0),
+		.strings = keep_strings(names, &name),
 	};
-}
-
-static noinline struct bt_span look_through_padding(const struct bt_names *names, u64 ip)
-{
-	struct bt_span span = look_up(names, ip), function;
-
-	if (!(span.flags & BT_CODE_PADDING) || span.size > MAX_PADDING)
-		return span;
-	function = look_up(names, span.start + span.size);
-	if (function.flags & BT_CODE_UNNAMED)
-		return span;
-	function.start = span.start;
-	function.lead = span.size;
-	function.size += span.size;
-	return function;
 }
 
 struct bt_span bt_span_of(struct bt_names *names, u64 version, u64 ip)
 {
-	struct bt_span *slot = &names->cache[hash_64(ip >> CACHE_SHIFT, BT_NAMES_BITS)];
+	/* A line of code can hold the end of one function and the start of the next. */
+	struct bt_span *pair = &names->cache[2 * hash_64(ip >> CACHE_SHIFT, names->cache_bits - 1)];
 
 	if (version != names->version) {
-		memset(names->cache, 0, sizeof(names->cache));
-		names->latest.size = 0;
+		forget(names);
 		names->version = version;
 	}
 	if (bt_span_has(&names->latest, ip))
 		return names->latest;
-	/* A line of code can hold the end of one function and the start of the next. */
-	if (!bt_span_has(slot, ip)) {
-		struct bt_span *other = &names->cache[(slot - names->cache) ^ 1];
+	if (!bt_span_has(&pair[0], ip)) {
+		struct bt_span span = bt_span_has(&pair[1], ip) ? pair[1] : look_up(names, ip);
 
-		if (!bt_span_has(other, ip))
-			*other = look_through_padding(names, ip);
-		swap(*slot, *other);
+		pair[1] = pair[0];
+		pair[0] = span;
 	}
-	names->latest = *slot;
-	return *slot;
+	names->latest = pair[0];
+	return pair[0];
+}
+
+void bt_name_of(struct bt_names *names, u64 version, u64 ip, struct bt_name *name)
+{
+	struct bt_span span = bt_span_of(names, version, ip);
+	const char *strings = names->strings + span.strings;
+
+	if (!span.strings || ip - span.start < span.lead) {
+		ask(names, ip, name);
+		return;
+	}
+	*name = (struct bt_name){
+		.start = span.start + span.lead,
+		.size = span.size - span.lead,
+		.name = strings,
+		.module = strings + strlen(strings) + 1,
+		.is_report = span.flags & BT_CODE_REPORT,
+	};
 }
 
 bool bt_span_begins_at(const struct bt_span *span, u64 ip)

@@ -26,15 +26,19 @@ struct bt_span {
 	u32 size;
 	u16 lead;		/* the bytes of padding at its start */
 	u16 flags;		/* BT_CODE_* */
+	u32 strings;		/* where the cache has its name and then its module's; 0 if not */
 };
 
-#define BT_NAMES_BITS	10
+#define BT_NAMES_MIN_MEMORY	(32UL << 10)
 
 struct bt_names {
 	const struct bt_window *window;
 	u64 version;
 	struct bt_span latest;
-	struct bt_span cache[BIT(BT_NAMES_BITS)];
+	struct bt_span *cache;
+	unsigned int cache_bits;
+	char *strings;
+	u32 strings_size, strings_used;
 };
 
 static inline bool bt_span_has(const struct bt_span *span, u64 ip)
@@ -45,10 +49,13 @@ static inline bool bt_span_has(const struct bt_span *span, u64 ip)
 /* Whether @ip is where calls enter the function. */
 bool bt_span_begins_at(const struct bt_span *span, u64 ip);
 
-/* Start with @names zeroed, but for its window. */
+/* @size is at least BT_NAMES_MIN_MEMORY. */
+void bt_names_init(struct bt_names *names, const struct bt_window *window, void *memory,
+		   size_t size);
+
 struct bt_span bt_span_of(struct bt_names *names, u64 version, u64 ip);
 
-/* The window's callback. If that finds nothing, @name is "" and starts at 0. */
-void bt_name_of(const struct bt_window *window, u64 version, u64 ip, struct bt_name *name);
+/* As the window's callback. For code without a name, @name is "" and starts at 0. */
+void bt_name_of(struct bt_names *names, u64 version, u64 ip, struct bt_name *name);
 
 #endif

@@ -63,7 +63,7 @@ struct bt_style {
 
 /* A time, and the indented rest of the present line, without a newline. */
 void bt_show_time(struct seq_file *m, const struct bt_window *window, u64 tsc, int width);
-void bt_show_line(struct seq_file *m, const struct bt_history *history, struct bt_style style);
+void bt_show_line(struct seq_file *m, struct bt_history *history, struct bt_style style);
 
 /* "name-pid" of the task that runs the present line. */
 void bt_show_task(struct seq_file *m, const struct bt_history *history);

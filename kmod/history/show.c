@@ -65,14 +65,14 @@ void bt_show_task(struct seq_file *m, const struct bt_history *history)
 }
 
 /* The line's address @ip, after @words. */
-static void show_code(struct seq_file *m, const struct bt_history *history, struct bt_style style,
+static void show_code(struct seq_file *m, struct bt_history *history, struct bt_style style,
 		      const char *words, u64 ip, bool as_function)
 {
 	struct bt_function function = {};
 	struct bt_symbol symbol = {};
 	struct bt_name name;
 
-	bt_name_of(history->window, history->line->version, ip, &name);
+	bt_name_of(&history->names, history->line->version, ip, &name);
 	symbol.size = name.size;
 	function.symbol = &symbol;
 	function.name = name.name;
@@ -100,7 +100,7 @@ static const struct {
 	[BT_LINE_END]		= { NULL, "end at " },
 };
 
-void bt_show_line(struct seq_file *m, const struct bt_history *history, struct bt_style style)
+void bt_show_line(struct seq_file *m, struct bt_history *history, struct bt_style style)
 {
 	const struct bt_line *line = history->line;
 	int levels = line->depth - (int)style.outdent;
@@ -170,7 +170,7 @@ void bt_merge_show(struct seq_file *m, const struct bt_merge *merge)
 		[BT_CONTEXT_NMI] = "nmi",
 		[BT_CONTEXT_UNKNOWN] = "?",
 	};
-	const struct bt_history *history = merge->histories[0];
+	struct bt_history *history = merge->histories[0];
 	const char *task = history->has_task ? history->task : "<...>";
 
 	seq_printf(m, "%*s", max(TASK_WIDTH - (int)strlen(task), 0), "");
