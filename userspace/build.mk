@@ -64,6 +64,10 @@ KUNIT_SRC += $(wildcard tests/kunit/history_*.c) $(HISTORY_SRC) kmod/view/functi
 build/tests/kunit: $(call objects,checked,tests/host/kunit.c $(KUNIT_SRC) $(DECODER_SRC))
 	$(call link,$(CC) $(SANITIZE))
 
+build/tests/history-ipt: $(call objects,user,tests/host/history-ipt.c userspace/ipt/config.c \
+		$(LIBRARY_SRC))
+	$(call link,$(CC) $(CFLAGS),-lipt -lelf)
+
 # For arm64, linked statically so that qemu-aarch64 runs them as they are.
 
 ARM64 := build/arm64

@@ -12,7 +12,7 @@
 
 #define TMA_SIZE	7	/* one that SKZ84 corrupted is longer */
 #define TMA_CTC		GENMASK(15, 0)
-#define TMA_FAST_SHIFT	32
+#define TMA_FAST_SHIFT	24
 #define TMA_FAST	GENMASK(8, 0)
 #define MTC_BITS	8
 #define MAX_MTC_PERIOD	15

@@ -268,8 +268,9 @@ const struct bt_event *bt_events_next_edge(struct bt_events *events)
 	const struct bt_event *event;
 
 	while ((event = bt_events_next(events))) {
-		if (event->type == BT_EVENT_GAP ||
-		    (event->type == BT_EVENT_RECORD && (event->kind & BT_KIND_MASK) <= BT_LAST_EDGE))
+		if (event->type == BT_EVENT_GAP)
+			break;
+		if (event->type == BT_EVENT_RECORD && (event->kind & BT_KIND_MASK) <= BT_LAST_EDGE)
 			break;
 	}
 	return event;

@@ -13,8 +13,8 @@ enum bt_event_type {
 	BT_EVENT_STRUCK,	/* an interrupt, or the end of tracing, came at @from */
 	BT_EVENT_OFF,		/* tracing ended */
 	BT_EVENT_RESUMED,	/* the flow is at @to, and the way there is unknown */
-	BT_EVENT_GAP,		/* @kind is an enum bt_loss; @from is the last address known, or 0 */
-	BT_EVENT_TASK,		/* the task with the PID @to and the name @string runs from here on */
+	BT_EVENT_GAP,		/* @kind is an enum bt_loss; @from the last known address, or 0 */
+	BT_EVENT_TASK,		/* the task with PID @to and name @string runs from here on */
 	BT_EVENT_MARKER,	/* @string */
 	BT_EVENT_PTWRITE,	/* @to is the value */
 };

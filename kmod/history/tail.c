@@ -55,7 +55,8 @@ static void find_lines(struct tail *tail, const struct bt_window *window, unsign
 		bool has_ending = window->ending == BT_END_AT_FREEZE || survey->ending.nr;
 
 		/* The first lines lack their callers, so they may show what is to be hidden. */
-		if (size >= limit || survey->cut_off || (has_ending && tail->nr_lines > 2 * nr_lines))
+		if (size >= limit || survey->cut_off ||
+		    (has_ending && tail->nr_lines > 2 * nr_lines))
 			return;
 	}
 	if (size > FIRST_BYTES)

@@ -74,14 +74,14 @@ static void begin_function(struct bt_tree *tree, const struct bt_span *span, u64
 {
 	const struct bt_window *window = tree->names->window;
 	struct bt_frame *frame = top(tree);
+	bool holds_end = !frame->is_interrupt && window->end_ip &&
+			 bt_span_has(span, window->end_ip);
 	struct bt_stack *stack = tree->stack;
 	unsigned int interrupt;
 
 	if (span->flags & OPAQUE)
 		frame->is_hidden = true;
-	if (!frame->is_report &&
-	    ((span->flags & BT_CODE_REPORT) || (window->end_ip && bt_span_has(span, window->end_ip) &&
-						!frame->is_interrupt))) {
+	if (!frame->is_report && ((span->flags & BT_CODE_REPORT) || holds_end)) {
 		frame->is_report = true;
 		if (!frame->is_interrupt)
 			frame->cut = (struct bt_cut){ tree->nr_events, site };
@@ -118,7 +118,8 @@ static void jump(struct bt_tree *tree, u64 site, u64 ip, bool is_direct)
 {
 	struct bt_span from = span_of(tree, site), to = span_of(tree, ip);
 	bool is_tail_call = !bt_span_has(&from, ip) && bt_span_begins_at(&to, ip) &&
-			    !(to.flags & BT_CODE_COLD) && !(from.flags & to.flags & BT_CODE_UNNAMED);
+			    !(to.flags & BT_CODE_COLD) &&
+			    !(from.flags & to.flags & BT_CODE_UNNAMED);
 
 	if ((to.flags & BT_CODE_THUNK) || (from.flags & to.flags & BT_CODE_OWN))
 		return;

@@ -154,5 +154,7 @@ const char *history_check_text(struct history_rig *rig)
 		tsc = line->tsc;
 		has_strings |= !!line->string;
 	}
-	return strstr(history_tail(rig, 64), " 0x") && !has_strings ? "the log has an address" : NULL;
+	if (strstr(history_tail(rig, 64), " 0x") && !has_strings)
+		return "the log has an address";
+	return NULL;
 }

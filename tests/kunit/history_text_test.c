@@ -12,6 +12,9 @@
 /* 20: je 22; 22: iret */
 #define HANDLER		" @20 74 00 48 cf"
 
+#define RETPOLINE	" @10 e8 01 00 00 00 cc 48 89 04 24 c3 "
+
+#define AND_BACK	" stop:10 'long\tname out:8 'sh in:7 pge:10 tnt:1 tip:5 tnt:0 stop:7"
 #define NAMES(...)	((const char * const []){ __VA_ARGS__, "" })
 
 static struct history_rig *start(struct kunit *test, const char *code, const char * const *names,
@@ -83,8 +86,7 @@ static void history_returns_above_its_start(struct kunit *test)
 static void history_sees_through_thunks_and_padding(struct kunit *test)
 {
 	/* a calls a retpoline, which lands in b's padding; b returns through a thunk. */
-	expect(test, start(test, "e8 0b 00 00 00 74 00 90 @10 e8 01 00 00 00 cc 48 89 04 24 c3 "
-			   "@2e 90 90 74 00 eb 0c @40 c3",
+	expect(test, start(test, "e8 0b 00 00 00 74 00 90" RETPOLINE "@2e 90 90 74 00 eb 0c @40 c3",
 			   NAMES("a", "__x86_indirect_thunk_rax", "__pfx_b", "b",
 				 "__x86_return_thunk"),
 			   "sync:0 tip:2e tnt:1 tip:5 tnt:0 stop:7"),
@@ -136,11 +138,10 @@ static void history_shows_interrupts_and_ptwrites(struct kunit *test)
 	       "  ptwrite 0x2a\n");
 }
 
-static void history_keeps_a_depth_for_each_task(struct kunit *test)
+static void history_keeps_each_depth_apart(struct kunit *test)
 {
 	expect(test, start(test, CALLER, NAMES("a", "own"),
-			   "sync:0 stop:10 'sh out:7 'sh in:8 pge:10 tnt:1 tip:5 tnt:1 "
-			   "stop:10 'long\tname out:8 'sh in:7 pge:10 tnt:1 tip:5 tnt:0 stop:7"),
+			   "sync:0 stop:10 'sh out:7 'sh in:8 pge:10 tnt:1 tip:5 tnt:1" AND_BACK),
 	       "task sh-7\n"
 	       "resume at a+0x0\n"
 	       "                task long\\011name-8\n"
@@ -249,9 +250,9 @@ static void history_ends_at_the_bug(struct kunit *test)
 static void history_tells_times(struct kunit *test)
 {
 	/* The call has no packet, so it is not dated by the one that proves it. */
-	struct history_rig *rig = start(test, CALLER, NAMES("a", "b"),
-					"psb tsc:100 fup:0 psbend tsc:110 tnt:1 tsc:130 tip:5 "
-					"tsc:120 tnt:0 tsc:140 stop:7");
+	static const char trace[] =
+		"psb tsc:100 fup:0 psbend tsc:110 tnt:1 tsc:130 tip:5 tsc:120 tnt:0 tsc:140 stop:7";
+	struct history_rig *rig = start(test, CALLER, NAMES("a", "b"), trace);
 
 	rig->window.anchor_tsc = 0x7f00000000000110;
 	rig->window.anchor_ns = 12000000000;
@@ -297,9 +298,9 @@ static void history_merges_cpus_by_time(struct kunit *test)
 
 static void history_gives_the_log_no_address(struct kunit *test)
 {
-	struct history_rig *rig = start(test, CALLER HANDLER, NAMES("a", NULL, "irq"),
-					"psb tsc:1 fup:0 psbend tnt:1 fup:12 tip:20 tnt:0 stop:22 "
-					"'sh out:7");
+	static const char trace[] =
+		"psb tsc:1 fup:0 psbend tnt:1 fup:12 tip:20 tnt:0 stop:22 'sh out:7";
+	struct history_rig *rig = start(test, CALLER HANDLER, NAMES("a", NULL, "irq"), trace);
 
 	KUNIT_EXPECT_STREQ(test, history_tail(rig, 3),
 			   "# cpu 0: the last 3 lines, starting in sh-7\n"
@@ -326,7 +327,7 @@ static struct kunit_case cases[] = {
 	KUNIT_CASE(history_shows_tail_calls_but_not_cold_parts),
 	KUNIT_CASE(history_leaves_out_its_own_code_and_checkers),
 	KUNIT_CASE(history_shows_interrupts_and_ptwrites),
-	KUNIT_CASE(history_keeps_a_depth_for_each_task),
+	KUNIT_CASE(history_keeps_each_depth_apart),
 	KUNIT_CASE(history_folds_nested_loops),
 	KUNIT_CASE(history_shows_gaps_in_place),
 	KUNIT_CASE(history_follows_an_ip_filter),

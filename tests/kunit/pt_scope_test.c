@@ -12,7 +12,11 @@
 		"@40 e8 eb ff ff ff 74 00 48 cf"
 #define START	"sync mute:0 context:0 pge:0 "
 
+/* What ends most cases: an interrupt returns from @from to the task, which takes a branch. */
+#define BACK(from)	" far_return+irq:" #from ":0 taken:0:2"
+
 #define USER_BASE	0x400000
+#define TWO_TURNS	" pge:0 tnt:11 stop:0 "
 
 static enum bt_role role(u64 ip)
 {
@@ -41,8 +45,7 @@ static void check(struct kunit *test, const char *trace, const char *expected)
 static void pt_tells_nested_interrupts_from_the_task(struct kunit *test)
 {
 	check(test, START "fup:0 tip:10 fup:10 tip:10 tnt:1 tip:10 tnt:0 tip:0 tnt:1 stop:2",
-	      "taken+irq:10:12 far_return+irq:12:10 not_taken+irq:10:12 far_return+irq:12:0 "
-	      "taken:0:2");
+	      "taken+irq:10:12 far_return+irq:12:10 not_taken+irq:10:12" BACK(12));
 }
 
 static void pt_keeps_the_context_in_a_fault(struct kunit *test)
@@ -51,30 +54,29 @@ static void pt_keeps_the_context_in_a_fault(struct kunit *test)
 	      "taken:20:22 far_return:22:0 taken:0:2");
 	/* The fault in the interrupt goes on at a fixup. */
 	check(test, START "fup:0 tip:10 fup:10 tip:20 tnt:1 tip:14 tnt:1 tip:0 tnt:1 stop:2",
-	      "taken+irq:20:22 far_return+irq:22:14 taken+irq:14:16 far_return+irq:16:0 taken:0:2");
+	      "taken+irq:20:22 far_return+irq:22:14 taken+irq:14:16" BACK(16));
 }
 
 static void pt_stays_in_an_interrupt_at_an_iret_to_itself(struct kunit *test)
 {
-	static const char expected[] = "taken+irq:10:12 far_return+irq:12:14 taken+irq:14:16 "
-				       "far_return+irq:16:0 taken:0:2";
+	static const char expected[] =
+		"taken+irq:10:12 far_return+irq:12:14 taken+irq:14:16" BACK(16);
 
 	check(test, START "fup:0 tip:10 tnt:1 tip:14 tnt:1 tip:0 tnt:1 stop:2", expected);
 	/* Likewise if only a note tells of the interrupt. */
-	check(test, "sync mute:0 context:0 pge:0 stop:0 pge:10 tnt:1 tip:14 tnt:1 tip:0 tnt:1 stop:2",
+	check(test, START "stop:0 pge:10 tnt:1 tip:14 tnt:1 tip:0 tnt:1 stop:2",
 	      expected);
 	check(test, "sync mute:0 context:1 pge:14 tnt:1 tip:0 tnt:1 stop:2",
-	      "taken+irq:14:16 far_return+irq:16:0 taken:0:2");
+	      "taken+irq:14:16" BACK(16));
 }
 
 static void pt_gives_task_work_to_the_task(struct kunit *test)
 {
 	check(test, START "fup:0 tip:40 tnt:1 tip:45 tnt:1 tip:0 tnt:1 stop:2",
-	      "call:40:30 taken:30:32 return+irq:32:45 taken+irq:45:47 far_return+irq:47:0 "
-	      "taken:0:2");
+	      "call:40:30 taken:30:32 return+irq:32:45 taken+irq:45:47" BACK(47));
 	/* The way out also ends an interrupt that another CPU began. */
 	check(test, "sync mute:0 context:0 pge:32 tip:45 tnt:1 tip:0 tnt:1 stop:2",
-	      "return+irq:32:45 taken+irq:45:47 far_return+irq:47:0 taken:0:2");
+	      "return+irq:32:45 taken+irq:45:47" BACK(47));
 }
 
 static void pt_counts_nothing_while_muted(struct kunit *test)
@@ -108,8 +110,7 @@ static void pt_tells_two_spaces_at_one_address_apart(struct kunit *test)
 
 	script->input.base = USER_BASE;
 	script->input.config.read_user_code = read_user_code;
-	pt_set_trace(test, "sync space:1 pge:0 tnt:11 stop:0 space:2 pge:0 tnt:11 stop:0 "
-		     "space:1 pge:0 tnt:11 stop:0");
+	pt_set_trace(test, "sync space:1" TWO_TURNS "space:2" TWO_TURNS "space:1" TWO_TURNS);
 	for (unsigned int plain = 0; plain < 2; plain++) {
 		pt_rig_decode(script->rig, &script->input, (struct pt_manner){ .plain = plain });
 		pt_expect(test, "taken:0:0*4 taken:1:0*2", 1);
@@ -118,7 +119,8 @@ static void pt_tells_two_spaces_at_one_address_apart(struct kunit *test)
 				.from = USER_BASE + space - 1, .to = USER_BASE, .space = space,
 			};
 
-			KUNIT_EXPECT_NOT_NULL(test, bt_tally_find(&script->rig->counts.tally, &key));
+			KUNIT_EXPECT_NOT_NULL(test,
+					      bt_tally_find(&script->rig->counts.tally, &key));
 		}
 	}
 }
