@@ -104,4 +104,6 @@ $(FUZZERS): build/fuzz/%: build/obj/fuzz/tests/fuzz/%.o $(call objects,fuzz,$(LI
 		$$(call objects,fuzz,$$(wildcard tests/fuzz/$$*_*.c))
 	$(call link,$(CLANG) $(SANITIZE) -fsanitize=fuzzer,-lelf -lZydis)
 
+build/fuzz/etm: $(call objects,fuzz,$(addprefix tests/kunit/,etm_rig.c etm_sim.c pt_rig.c))
+
 -include $(shell find build/obj -name '*.d' 2>/dev/null)

@@ -6,7 +6,7 @@
 #include "program.h"
 #include "view/edges.h"
 
-#define FIRST_CAPACITY	BIT(14)
+#define FIRST_CAPACITY	BIT(16)
 #define GROWTH		4
 #define MAX_CAPACITY	BIT(30)		/* the index has 32-bit slot numbers */
 

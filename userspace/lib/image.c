@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "decode/record.h"
 #include "image.h"
 #include "program.h"
 
@@ -171,7 +172,11 @@ size_t bt_image_read(const struct bt_image *image, u64 address, u8 *buf, size_t 
 			break;
 		offset = address + done - segment->address;
 		part = min(size - done, segment->size - offset);
-		memcpy(buf + done, segment->bytes + offset, part);
+		/* Decoders ask for this much, and a copy of a known size needs no call. */
+		if (part == BT_RUN_MAX)
+			memcpy(buf + done, segment->bytes + offset, BT_RUN_MAX);
+		else
+			memcpy(buf + done, segment->bytes + offset, part);
 		done += part;
 	}
 	return done;

@@ -2,11 +2,14 @@
 #include <ctype.h>
 #include <errno.h>
 #include <getopt.h>
+#include <linux/kernel.h>
+#include <linux/sizes.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 #include "program.h"
 
@@ -81,9 +84,22 @@ void *bt_grow(void **array, size_t *nr, size_t size)
 
 void *bt_alloc_pages(size_t size)
 {
-	void *pages = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+	size_t spare = size < SZ_2M ? 0 : SZ_2M, before;
+	void *pages;
 
-	return bt_need(pages == MAP_FAILED ? NULL : pages);
+	size = ALIGN(size, getpagesize());
+	pages = mmap(NULL, size + spare, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+	bt_need(pages == MAP_FAILED ? NULL : pages);
+	if (!spare)
+		return pages;
+
+	/* Hash tables soon touch every page. Huge ones cost less to fault in, and to reach. */
+	before = -(uintptr_t)pages % SZ_2M;
+	if (before)
+		munmap(pages, before);
+	munmap(pages + before + size, spare - before);
+	madvise(pages + before, size, MADV_HUGEPAGE);
+	return pages + before;
 }
 
 char *bt_format(const char *format, ...)
