@@ -105,5 +105,6 @@ $(FUZZERS): build/fuzz/%: build/obj/fuzz/tests/fuzz/%.o $(call objects,fuzz,$(LI
 	$(call link,$(CLANG) $(SANITIZE) -fsanitize=fuzzer,-lelf -lZydis)
 
 build/fuzz/etm: $(call objects,fuzz,$(addprefix tests/kunit/,etm_rig.c etm_sim.c pt_rig.c))
+build/fuzz/inputs: LDFLAGS += -Wl,--wrap=bt_die
 
 -include $(shell find build/obj -name '*.d' 2>/dev/null)

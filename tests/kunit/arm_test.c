@@ -103,7 +103,10 @@ static const struct sample t32[] = {
 	{ 0xf890f000, BT_INSN_OTHER, 0, 0 },			/* pld [r0] */
 	{ 0xf3bf8f5f, BT_INSN_OTHER, 0, 0 },			/* dmb */
 	{ 0xf3ef8000, BT_INSN_OTHER, 0, 0 },			/* mrs r0, apsr */
-	{ 0xf000bbff, BT_INSN_JUMP, 0, 2050 },			/* b.n .+2050 */
+	{ 0xd080, BT_INSN_JUMP, COND, -252 },			/* beq #-256 */
+	{ 0xe400, BT_INSN_JUMP, 0, -2044 },			/* b #-2048 */
+	{ 0xf715a0d0, BT_INSN_JUMP, COND, -699996 },		/* bgt.w #-700000 */
+	{ 0xf309a1f0, BT_INSN_JUMP, COND, 300004 },		/* bgt.w #300000 */
 	{ 0xbbf8, BT_INSN_JUMP, COND, 130 },			/* cbnz r0, #126 */
 	{ 0xf73bb25e, BT_INSN_JUMP, 0, -5000000 },		/* b.w .-5000000 */
 	{ 0xf095da20, BT_INSN_CALL, 0, 9000004 },		/* bl #9000000 */

@@ -1,0 +1,20 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+# Sourced by the tests of the command.
+
+# Usage: bytes HEX...
+bytes() {
+	printf '%b' "$(tr -d ' ' <<<"$*" | sed 's/../\\x&/g')"
+}
+
+# Usage: gives STATUS OUTPUT ERROR_PATTERN COMMAND...
+gives() {
+	local status=0
+
+	timeout 60 "${@:4}" >out 2>err || status=$?
+	# shellcheck disable=SC2053 # a pattern on purpose
+	[[ $status = "$1" && $(<out) = "$2" && $(<err) = $3 ]] && return
+	echo "# status $status"
+	head -n 40 out err | sed 's/^/# /'
+	return 1
+}
