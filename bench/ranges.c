@@ -10,8 +10,8 @@ struct feeder {
 	u64 offset;
 };
 
-static u32 read_code(const void *image, const ocsd_vaddr_t address, const ocsd_mem_space_acc_t space,
-		     const u32 size, u8 *buf)
+static u32 read_code(const void *image, const ocsd_vaddr_t address,
+		     const ocsd_mem_space_acc_t space, const u32 size, u8 *buf)
 {
 	return bt_image_read(image, address, buf, size);
 }
@@ -19,7 +19,9 @@ static u32 read_code(const void *image, const ocsd_vaddr_t address, const ocsd_m
 static ocsd_datapath_resp_t count(const void *counts, const ocsd_trc_index_t index, const u8 id,
 				  const ocsd_generic_trace_elem *element)
 {
-	const struct bt_record range = { .from = element->st_addr, .to = element->en_addr, .count = 1 };
+	const struct bt_record range = {
+		.from = element->st_addr, .to = element->en_addr, .count = 1
+	};
 
 	if (element->elem_type == OCSD_GEN_TRC_ELEM_INSTR_RANGE)
 		bt_counts_add((struct bt_tally *)counts, &range);
@@ -42,19 +44,22 @@ static void add_decoder(dcd_tree_handle_t tree, const struct bt_source *source)
 	u8 id;
 
 	if (!(source->unit.features & BT_ETM_V4) ||
-	    ocsd_dt_create_decoder(tree, OCSD_BUILTIN_DCD_ETMV4I, OCSD_CREATE_FLG_FULL_DECODER, &config,
-				   &id))
-		bt_die("only ETMv4 is timed, where OpenCSD takes its registers");
+	    ocsd_dt_create_decoder(tree, OCSD_BUILTIN_DCD_ETMV4I, OCSD_CREATE_FLG_FULL_DECODER,
+				   &config, &id))
+		bt_die("the trace unit is no ETMv4, or OpenCSD refuses its registers");
 }
 
 static void take(void *ctx, const u8 *bytes, size_t size)
 {
 	struct feeder *feeder = ctx;
+	ocsd_datapath_resp_t response;
 
-	for (u32 used = 0; size; bytes += used, size -= used, feeder->offset += used)
-		if (OCSD_DATA_RESP_IS_FATAL(ocsd_dt_process_data(feeder->tree, OCSD_OP_DATA,
-								 feeder->offset, size, bytes, &used)))
+	for (u32 used = 0; size; bytes += used, size -= used, feeder->offset += used) {
+		response = ocsd_dt_process_data(feeder->tree, OCSD_OP_DATA, feeder->offset, size,
+						bytes, &used);
+		if (OCSD_DATA_RESP_IS_FATAL(response))
 			bt_die("OpenCSD gave up after offset %#llx", feeder->offset);
+	}
 }
 
 static void end(void *ctx)

@@ -115,7 +115,8 @@ static u64 digest_packets(const struct header *header, const u8 *body, size_t si
 static void take_raw(const struct header *header, const u8 *body, size_t size)
 {
 	static const char *const starts[] = { "S W @1000", "S X @1000", "S X @1001" };
-	size_t start = etm_assemble(sim.trace, starts[header->mode / NR_MODES % ARRAY_SIZE(starts)]);
+	const char *script = starts[header->mode / NR_MODES % ARRAY_SIZE(starts)];
+	size_t start = etm_assemble(sim.trace, script);
 	size_t code_size = min_t(size_t, header->size, size);
 
 	size = min_t(size_t, size - code_size, MAX_RAW_SIZE);

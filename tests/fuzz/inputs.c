@@ -22,9 +22,6 @@ static const char *const names[] = {
 
 static jmp_buf refused;
 
-/* The linker sends the calls of bt_die() here. */
-__noreturn void __wrap_bt_die(const char *format, ...);
-
 void __wrap_bt_die(const char *format, ...)
 {
 	longjmp(refused, 1);

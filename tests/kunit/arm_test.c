@@ -150,7 +150,8 @@ static const struct sample t32[] = {
 	{ 0xe97fe97f, BT_INSN_OTHER, 0, 0 },			/* sg */
 };
 
-static void check(struct kunit *test, const struct sample *samples, size_t nr, enum bt_arm_mode mode)
+static void check(struct kunit *test, const struct sample *samples, size_t nr,
+		  enum bt_arm_mode mode)
 {
 	/* A T32 instruction need not be aligned to a word. */
 	u64 ip = mode == BT_ARM_T32 ? IP + 2 : IP;

@@ -116,8 +116,10 @@ static void lossy(struct kunit *test, enum bt_loss loss, const char *script, con
 	for (size_t i = 0; i < ARRAY_SIZE(manners); i++) {
 		etm_rig_decode(f->rig, &f->input, manners[i]);
 		expect_edges(test, script, edges);
-		KUNIT_EXPECT_EQ_MSG(test, etm_rig_instructions(f->rig), nr_instructions, "%s", script);
-		KUNIT_EXPECT_EQ_MSG(test, etm_rig_losses(f->rig), loss < BT_NR_LOSSES, "%s", script);
+		KUNIT_EXPECT_EQ_MSG(test, etm_rig_instructions(f->rig), nr_instructions, "%s",
+				    script);
+		KUNIT_EXPECT_EQ_MSG(test, etm_rig_losses(f->rig), loss < BT_NR_LOSSES, "%s",
+				    script);
 		if (loss < BT_NR_LOSSES)
 			KUNIT_EXPECT_EQ_MSG(test, f->rig->stats->loss[loss], 1, "%s", script);
 	}
@@ -285,7 +287,8 @@ static void etm_m_profile_chains_exceptions(struct kunit *test)
 static void etm_ignores_what_tells_no_flow(struct kunit *test)
 {
 	use_ete(test);
-	exact(test, "A 71 01 00 W @1000 E 02 05 88 70 7f 80 11 0c 00 09 00 0 0 0 0 0 0 0 1 E", "4>c", 3);
+	exact(test, "A 71 01 00 W @1000 E 02 05 88 70 7f 80 11 0c 00 09 00 0 0 0 0 0 0 0 1 E",
+	      "4>c", 3);
 }
 
 static void etm_tells_of_losses(struct kunit *test)

@@ -58,13 +58,15 @@ static void check(struct kunit *test, bool from_port, const char *input, const c
 		KUNIT_EXPECT_EQ(test, bt_frames_end(&out->frames), whole);
 		KUNIT_EXPECT_EQ_MSG(test, out->size, etm_assemble(out->expected, expected), "%s",
 				    input);
-		KUNIT_EXPECT_EQ_MSG(test, memcmp(out->bytes, out->expected, out->size), 0, "%s", input);
+		KUNIT_EXPECT_EQ_MSG(test, memcmp(out->bytes, out->expected, out->size), 0, "%s",
+				    input);
 	}
 }
 
 static void frames_restore_low_bits(struct kunit *test)
 {
-	check(test, false, FIRST PLAIN, OF_FIRST "21 21 22 23 25 25 26 27 28 29 2b 2b 2c 2d 2f", true);
+	check(test, false, FIRST PLAIN, OF_FIRST "21 21 22 23 25 25 26 27 28 29 2b 2b 2c 2d 2f",
+	      true);
 }
 
 static void frames_switch_ids_at_once_or_a_byte_later(struct kunit *test)
@@ -91,8 +93,8 @@ static void frames_can_be_cut_short(struct kunit *test)
 
 static void ports_align_by_syncs(struct kunit *test)
 {
-	check(test, true, "21 01 02 " SYNC SYNC "21 01 ff 7f 02 03 04 05 06 07 08 09 0a 0b 0c 0d "
-	      "ff 7f 0e 00 " SYNC, OF_FIRST, true);
+	check(test, true, "21 01 02 " SYNC SYNC
+	      "21 01 ff 7f 02 03 04 05 06 07 08 09 0a 0b 0c 0d ff 7f 0e 00 " SYNC, OF_FIRST, true);
 	check(test, true, SYNC "21 01 02 " SYNC FIRST, "ff " OF_FIRST, true);
 	check(test, true, FIRST, "", true);
 }

@@ -135,18 +135,19 @@ static void etm_packets_follow_the_unit(struct kunit *test)
 	static const char *const nowhere[] = {
 		"08", "47", "4b", "60", "84", "87", "93", "97", "9f", "a3", "ad", "b3", "ba", "bf",
 	};
+	static const struct bt_etm_regs v3 = { .idr1 = 0x350 };
+	static const struct bt_etm_regs long_ids = { ETM_V4(0), .idr2 = U32_MAX };
 	struct bt_etm_unit unit;
 
 	for (size_t i = 0; i < ARRAY_SIZE(not_in_v4_0); i++)
 		check_samples(test, &(struct sample){ &bare, not_in_v4_0[i], IS(RESERVED) }, 1);
-	for (size_t i = 0; i < 2 * ARRAY_SIZE(nowhere); i++)
-		check_samples(test,
-			      &(struct sample){ i % 2 ? &v4 : &ete, nowhere[i / 2], IS(RESERVED) }, 1);
+	for (size_t i = 0; i < ARRAY_SIZE(nowhere); i++) {
+		check_samples(test, &(struct sample){ &v4, nowhere[i], IS(RESERVED) }, 1);
+		check_samples(test, &(struct sample){ &ete, nowhere[i], IS(RESERVED) }, 1);
+	}
 	CHECK(test, { &ete, "07", IS(RESERVED) });
-	KUNIT_EXPECT_EQ(test, bt_etm_unit_init(&unit, &(struct bt_etm_regs){ .idr1 = 0x350 }),
-			-EINVAL);
-	KUNIT_EXPECT_EQ(test, bt_etm_unit_init(&unit, &(struct bt_etm_regs){ ETM_V4(0), .idr2 = ~0 }),
-			-EINVAL);
+	KUNIT_EXPECT_EQ(test, bt_etm_unit_init(&unit, &v3), -EINVAL);
+	KUNIT_EXPECT_EQ(test, bt_etm_unit_init(&unit, &long_ids), -EINVAL);
 }
 
 static void etm_atom_packets(struct kunit *test)
@@ -239,7 +240,8 @@ static void etm_cycle_counts(struct kunit *test)
 	      { &deep, "0f 02", IS(CYCLES_1, .has = BT_ETM_HAS_COMMIT, .count = 2) },
 	      { &ete, "0e 05", IS(CYCLES_1, .has = BT_ETM_HAS_CYCLES, .cycles = 5) },
 	      { &ete, "0f", IS(CYCLES_1) },
-	      { &deep, "01 08 10 1e", IS(CYCLES_3, HAS(COMMIT, CYCLES), .count = 4, .cycles = 0x12) },
+	      { &deep, "01 08 10 1e",
+		IS(CYCLES_3, HAS(COMMIT, CYCLES), .count = 4, .cycles = 0x12) },
 	      { &ete, "1e", IS(CYCLES_3, .has = BT_ETM_HAS_CYCLES, .cycles = 2) });
 }
 
@@ -259,7 +261,8 @@ static void etm_commit_is_never_negative(struct kunit *test)
 {
 	CHECK(test,
 	      { &bare, "0d e0", IS(BAD_SEQUENCE) },
-	      { &bare, "2d ff ff ff ff 0f", IS(COMMIT, .has = BT_ETM_HAS_COMMIT, .count = U32_MAX) });
+	      { &bare, "2d ff ff ff ff 0f",
+		IS(COMMIT, .has = BT_ETM_HAS_COMMIT, .count = U32_MAX) });
 }
 
 #define ALL_ONES	"02 ff ff ff ff ff ff ff ff ff "
@@ -269,7 +272,8 @@ static void etm_long_timestamps_keep_their_bits(struct kunit *test)
 	CHECK(test,
 	      { &bare, "02 80 80 80 80 80 80 80 80 80", IS(TIMESTAMP, VALUE(BIT_ULL(63))) },
 	      { &bare, ALL_ONES "02 00", IS(TIMESTAMP, VALUE(GENMASK_ULL(63, 7))) },
-	      { &bare, ALL_ONES "02 80 80 80 80 80 80 00", IS(TIMESTAMP, VALUE(GENMASK_ULL(63, 49))) },
+	      { &bare, ALL_ONES "02 80 80 80 80 80 80 00",
+		IS(TIMESTAMP, VALUE(GENMASK_ULL(63, 49))) },
 	      { &bare, ALL_ONES "02 80 80 80 80 80 80 80 00",
 		IS(TIMESTAMP, VALUE(GENMASK_ULL(63, 56))) },
 	      { &bare, ALL_ONES "01 00 03 01 82 01",
@@ -332,7 +336,8 @@ static struct listing *expect_types(struct kunit *test, const char *script, cons
 		l = list(test, &ete, false, script, cut);
 		KUNIT_EXPECT_EQ_MSG(test, l->nr, strlen((const char *)types), "%s", script);
 		for (size_t i = 0; types[i]; i++)
-			KUNIT_EXPECT_EQ_MSG(test, l->packets[i].type, types[i], "%s: %zu", script, i);
+			KUNIT_EXPECT_EQ_MSG(test, l->packets[i].type, types[i], "%s: %zu", script,
+					    i);
 	}
 	return l;
 }
@@ -343,9 +348,9 @@ static void etm_cut_packet_does_not_swallow_async(struct kunit *test)
 {
 	struct listing *l;
 
-	l = expect_types(test, "A 9d 01 A 04", TYPES(BT_ETM_ASYNC, BT_ETM_TARGET_64,
-						    BT_ETM_BAD_SEQUENCE, BT_ETM_ASYNC,
-						    BT_ETM_TRACE_ON));
+	l = expect_types(test, "A 9d 01 A 04",
+			 TYPES(BT_ETM_ASYNC, BT_ETM_TARGET_64, BT_ETM_BAD_SEQUENCE, BT_ETM_ASYNC,
+			       BT_ETM_TRACE_ON));
 	KUNIT_EXPECT_EQ(test, l->packets[3].offset, 14);
 	expect_types(test, "A 09 A", TYPES(BT_ETM_ASYNC, BT_ETM_INSTRUMENTATION,
 					   BT_ETM_BAD_SEQUENCE, BT_ETM_ASYNC));

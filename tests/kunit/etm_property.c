@@ -54,7 +54,8 @@ static void etm_counts_what_ran(struct kunit *test)
 		KUNIT_EXPECT_EQ_MSG(test, etm_rig_losses(f->cached), 0, "seed %llu: %s", seed,
 				    f->cached->stats->error);
 		KUNIT_EXPECT_FALSE_MSG(test, pt_counts_excess(f->edges, &f->sim->edges) ||
-				       pt_counts_excess(&f->sim->edges, f->edges), "seed %llu", seed);
+				       pt_counts_excess(&f->sim->edges, f->edges),
+				       "seed %llu", seed);
 		KUNIT_EXPECT_EQ(test, etm_rig_instructions(f->cached), f->sim->nr_instructions);
 	}
 	KUNIT_EXPECT_GT(test, evictions, 0);

@@ -233,12 +233,13 @@ static void trace_outcome(struct etm_sim *sim, u64 ip, bool taken)
 /* Returns where execution goes on. */
 static u64 trace_target(struct etm_sim *sim, u64 target)
 {
-	if (sim->nr_returns && sim->returns[sim->nr_returns - 1] == target)
+	if (sim->nr_returns && sim->returns[sim->nr_returns - 1] == target) {
 		sim->nr_returns--;
-	else if (chance(sim, 50))
+		return target;
+	}
+	if (chance(sim, 50))
 		return interrupt(sim, target, true);
-	else
-		send_address(sim, target, false);
+	send_address(sim, target, false);
 	return target;
 }
 

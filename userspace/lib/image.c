@@ -77,13 +77,15 @@ static bool agree(const struct bt_segment *low, const struct bt_segment *high, s
 
 	if (!low->bytes || !high->bytes)
 		return !low->bytes && !high->bytes && !strcmp(low->name, high->name);
-	return low->bytes + skipped == high->bytes || !memcmp(low->bytes + skipped, high->bytes, size);
+	return low->bytes + skipped == high->bytes ||
+	       !memcmp(low->bytes + skipped, high->bytes, size);
 }
 
 static void add_clash(struct bt_image *image, const struct bt_segment *low,
 		      const struct bt_segment *high, size_t size)
 {
-	struct bt_segment *latest = image->nr_clashes ? &image->clashes[image->nr_clashes - 1] : NULL;
+	struct bt_segment *latest = image->nr_clashes ? &image->clashes[image->nr_clashes - 1] :
+							NULL;
 
 	if (latest && high->address <= last_of(latest)) {
 		latest->size = max_t(size_t, latest->size, high->address - latest->address + size);

@@ -200,8 +200,9 @@ static void add_buffer(struct loader *loader, struct group pieces, struct group 
 {
 	u32 origin = pieces.first->origin;
 	char *name = bt_format("%s%u", loader->per_cpu ? "cpu" : "thread", origin);
-	struct bt_buffer *buffer = bt_trace_add_buffer(loader->trace, format_of(loader, notes), name);
+	struct bt_buffer *buffer;
 
+	buffer = bt_trace_add_buffer(loader->trace, format_of(loader, notes), name);
 	free(name);
 	if (loader->is_arm)
 		bt_perf_units_apply(&loader->units, buffer,

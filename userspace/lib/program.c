@@ -88,7 +88,8 @@ void *bt_alloc_pages(size_t size)
 	void *pages;
 
 	size = ALIGN(size, getpagesize());
-	pages = mmap(NULL, size + spare, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+	pages = mmap(NULL, size + spare, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1,
+		     0);
 	bt_need(pages == MAP_FAILED ? NULL : pages);
 	if (!spare)
 		return pages;

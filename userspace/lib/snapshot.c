@@ -157,8 +157,8 @@ static void add_sources(struct snapshot *snapshot, struct bt_buffer *buffer, con
 			continue;
 		source = source_of(snapshot, unit);
 		if (!bt_buffer_add_source(buffer, &source) && buffer->format != BT_FORMAT_ETM)
-			bt_die("%s: another source of %s has the trace ID %#x", unit->ini.path, name,
-			       source.id);
+			bt_die("%s: another source of %s has the trace ID %#x", unit->ini.path,
+			       name, source.id);
 	}
 }
 
@@ -173,8 +173,8 @@ static void add_file(struct snapshot *snapshot, struct bt_buffer *buffer, const 
 		return;
 	}
 	for (size_t at = 0; at < file->size; at += PROBE_BLOCK)
-		bt_buffer_add(buffer, file->bytes + at, min_t(size_t, PROBE_PAYLOAD, file->size - at),
-			      false);
+		bt_buffer_add(buffer, file->bytes + at,
+			      min_t(size_t, PROBE_PAYLOAD, file->size - at), false);
 }
 
 static enum bt_format format_of(const struct bt_ini_section *section)

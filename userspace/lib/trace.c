@@ -69,7 +69,9 @@ struct bt_buffer *bt_trace_add_buffer(struct bt_trace *trace, enum bt_format for
 
 void bt_buffer_add(struct bt_buffer *buffer, const u8 *bytes, size_t size, bool after_gap)
 {
-	*bt_append(&buffer->chunks, &buffer->nr_chunks) = (struct bt_chunk){ bytes, size, after_gap };
+	const struct bt_chunk chunk = { bytes, size, after_gap };
+
+	*bt_append(&buffer->chunks, &buffer->nr_chunks) = chunk;
 }
 
 bool bt_buffer_add_source(struct bt_buffer *buffer, const struct bt_source *source)
@@ -139,7 +141,8 @@ static __noreturn void die_unsynced(const struct bt_trace *trace)
 		for (size_t j = 0; j < buffer->nr_chunks; j++)
 			if (buffer->chunks[j].size)
 				bt_die("%s: no sync point (%s packet), so nothing can be decoded",
-				       trace->path, buffer->format == BT_FORMAT_PT ? "PSB" : "A-sync");
+				       trace->path,
+				       buffer->format == BT_FORMAT_PT ? "PSB" : "A-sync");
 	}
 	bt_die("%s: empty", trace->path);
 }

@@ -7,8 +7,12 @@
 
 #define GFP_KERNEL	0
 
-#define kvcalloc(nr, size, flags)	calloc(nr, size)
-#define kvmalloc_array(nr, size, flags)	reallocarray(NULL, nr, size)
+static inline void *kvcalloc(size_t nr, size_t size, int flags)
+{
+	return calloc(nr, size);
+}
+
+#define kvmalloc_array(nr, size, flags)	kvcalloc(nr, size, flags)
 #define kvfree(memory)			free(memory)
 
 #endif
