@@ -15,7 +15,7 @@ enum bt_etm_type {
 	BT_ETM_NO_PACKET,
 
 	/* Bytes that are no packet. */
-	BT_ETM_NOT_SYNC,	/* all before the first A-sync; @value counts those that are not 0 */
+	BT_ETM_NOT_SYNC,	/* all before the first A-sync; @value of them are not 0 */
 	BT_ETM_RESERVED,	/* a header that this unit cannot send */
 	BT_ETM_BAD_SEQUENCE,	/* a bad payload, or an A-sync cut the packet before short */
 	BT_ETM_INCOMPLETE,	/* the stream ends in a packet */
