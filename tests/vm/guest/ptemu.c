@@ -25,6 +25,7 @@ static const char usage[] =
 	"       ptemu stats               counters, summed over CPUs\n"
 	"       ptemu set [KEY=VALUE]...  set switches, or list them\n"
 	"       ptemu save DIR            write a trace folder for each CPU\n"
+	"       ptemu trace               the bytes of CPU 0's trace\n"
 	"       ptemu export              copy /out to the host now\n";
 
 static char chunk[BT_HOSTCALL_MAX / 4];

@@ -117,13 +117,26 @@ static void add_folder(GString *out, unsigned int index)
 	g_string_free(text, true);
 }
 
+static bool is_whole(unsigned int index, Error **errp)
+{
+	if (bt_cpu(index)->capture.too_long)
+		error_setg(errp, "CPU %u wrote more trace than keep_mb allows", index);
+	return !bt_cpu(index)->capture.too_long;
+}
+
+bool bt_capture_print_trace(GString *out, Error **errp)
+{
+	const GString *trace = bt_cpu(0)->capture.trace;
+
+	g_string_append_len(out, trace->str, trace->len);
+	return is_whole(0, errp);
+}
+
 bool bt_capture_save(GString *out, Error **errp)
 {
 	for (unsigned int i = 0; i < bt_cpus->len; i++) {
-		if (bt_cpu(i)->capture.too_long) {
-			error_setg(errp, "CPU %u wrote more trace than keep_mb allows", i);
+		if (!is_whole(i, errp))
 			return false;
-		}
 		add_folder(out, i);
 	}
 	return true;

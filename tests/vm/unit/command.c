@@ -59,6 +59,8 @@ bool bt_command(const char *line, GString *out, Error **errp)
 		done = print_history(line, out, errp);
 	} else if (!strcmp(line, "stats")) {
 		bt_count_print_stats(out);
+	} else if (!strcmp(line, "trace")) {
+		done = bt_capture_print_trace(out, errp);
 	} else if (!strcmp(line, "save")) {
 		done = bt_capture_save(out, errp);
 	} else if (!strcmp(line, "set")) {

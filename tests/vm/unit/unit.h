@@ -408,6 +408,8 @@ void bt_history_print(GString *out, const struct bt_cpu *cpu, u64 lines);
 void bt_capture_clear(struct bt_cpu *cpu);
 void bt_capture_trace(struct bt_cpu *cpu, const u8 *bytes, u32 len);
 void bt_capture_page(struct bt_cpu *cpu, u64 address);
+/* Appends the bytes of CPU 0's trace. */
+bool bt_capture_print_trace(GString *out, Error **errp);
 /* Appends each file of the trace folders: a line "SIZE PATH", then its bytes. */
 bool bt_capture_save(GString *out, Error **errp);
 
