@@ -29,7 +29,7 @@ for round in $(seq "${rounds:?}"); do
 	insmod /brtally.ko max_records=65536 || break
 	echo 1 >$bt/enable
 	read_zeroes $((round % 7 * 10))
-	[ $((round % 5)) != 0 ] || { insmod twin_a.ko calls=5 && rmmod twin_a; }
+	[ $((round % 5)) != 2 ] || { insmod twin_a.ko calls=5 && rmmod twin_a; }
 	# An open file holds the module.
 	until rmmod brtally 2>/dev/null; do
 		usleep 10000

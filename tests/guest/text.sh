@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=sh
 # Kernel text changes in every way while both CPUs run it. $unfiltered, from the command line,
-# lists tracers to toggle for all functions, which takes minutes.
+# lists tracers to toggle for all functions, which takes minutes. $rounds comes from there too.
 . tests/guest/lib.sh
 
 tracing=/sys/kernel/tracing
@@ -57,9 +57,9 @@ while_reading() {
 		[ "$(calls_of read_zero "$tmp/functions")" = "$(cat "$tmp/reads")" ]
 }
 
-rounds=2 loads=0
+loads=0
 change_all() {
-	for round in $(seq $rounds); do
+	for round in $(seq "${rounds:?}"); do
 		change_text "$round" || return
 	done
 	# Where a module lands depends on how soon the kernel reuses freed addresses.
@@ -87,7 +87,7 @@ check "freed init code keeps its name" \
 	grep -qE "^$((loads * 100)) (twin_init|init_module)\+.* \[twin_a\] twin_a_work \[twin_a\]" $bt/calls
 check "and lends it to no later code" \
 	[ "$(grep -cE "^$loads [0-9]+ (twin_init|init_module) \[twin_[ab]\]" "$tmp/functions")" = 2 ]
-for round in $(seq $rounds); do
+for round in $(seq "$rounds"); do
 	check "BPF program $round keeps its counts" \
 		[ "$(sed -n "s/ [0-9]* bpf_prog_.*_round$round\$//p" "$tmp/functions")" = $((100 + round)) ]
 done
