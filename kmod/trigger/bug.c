@@ -19,6 +19,7 @@
 
 struct bug {
 	const struct task_struct *task;	/* only compared */
+	pid_t pid;			/* tells it from a later task at that address */
 	unsigned long sleeps, jiffies;
 	enum bt_report report;
 	struct bt_place place;
@@ -45,7 +46,7 @@ static struct bug *latest_entry(void)
 /* No report sleeps. */
 static bool may_go_on(const struct bug *bug)
 {
-	return bug->task == current && bug->sleeps == current->nvcsw &&
+	return bug->task == current && bug->pid == current->pid && bug->sleeps == current->nvcsw &&
 	       time_before(jiffies, bug->jiffies + REPORT_TIME);
 }
 
@@ -90,6 +91,8 @@ static void locate(struct bug *bug, enum bt_route route, struct pt_regs *regs)
 	bug->ending = BT_END_AT_CALL;
 	if (route == BT_BY_CALL) {
 		bug->place = bt_stack_caller(regs);
+		if (bug->place.ip == regs_get_kernel_stack_nth(regs, 0))
+			bug->end_ip = bt_past_int3(regs->ip);
 	} else if (route == BT_BY_WATCHDOG && in_task()) {
 		bug->elsewhere = true;
 		bug->end_ip = regs->ip;
@@ -123,7 +126,7 @@ static bool trigger(const struct bug *bug, const char *title)
 void bt_bug_report(enum bt_report report, const char *title, enum bt_route route,
 		   struct pt_regs *regs)
 {
-	struct bug new = { current, current->nvcsw, jiffies, report }, old;
+	struct bug new = { current, current->pid, current->nvcsw, jiffies, report }, old;
 	bool fires = READ_ONCE(bt_bug_reports) & BIT(report), goes_on;
 
 	if (!bt_fire_begin())

@@ -9,7 +9,7 @@
 
 /* How the kernel got from the bug to the hook. */
 enum bt_route {
-	BT_BY_CALL,		/* of a function for which bt_is_report_code() holds */
+	BT_BY_CALL,
 	BT_BY_TRAP,
 	BT_BY_WATCHDOG,		/* from an interrupt, or in a task that does nothing else */
 };

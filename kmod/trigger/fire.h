@@ -19,4 +19,10 @@ void bt_fire_end(void);
  */
 void bt_fire_if_idle(const struct bt_cause *cause);
 
+/* The @end_ip for a hook at @ip. With that itself, a history would end in a kprobe's INT3. */
+static inline unsigned long bt_past_int3(unsigned long ip)
+{
+	return ip + 1;
+}
+
 #endif

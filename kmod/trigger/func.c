@@ -27,7 +27,7 @@ static int on_entry(struct kprobe *kprobe, struct pt_regs *regs)
 	const struct bt_cause cause = {
 		.text = watch->word,
 		.ending = BT_END_AT_CALL,
-		.end_ip = (unsigned long)kprobe->addr,
+		.end_ip = bt_past_int3((unsigned long)kprobe->addr),
 	};
 
 	if (READ_ONCE(watch->live))

@@ -20,6 +20,15 @@ static struct bug_entry *find_no_bug(unsigned long addr)
 /* Only find_bug() tells a WARN from a BUG in time. It may lack the ENDBR for an indirect call. */
 DEFINE_STATIC_CALL(bt_find_bug, find_no_bug);
 
+static bool is_warning(const struct bug_entry *bug)
+{
+#ifdef CONFIG_GENERIC_BUG
+	return is_warning_bug(bug);
+#else
+	return false;
+#endif
+}
+
 /* __warn_printk(format, ...): a WARN prints its message, and then traps. */
 static void on_warn_message(struct pt_regs *regs)
 {
@@ -35,7 +44,7 @@ static void on_cut_here(struct pt_regs *regs)
 		return;
 	bug = static_call(bt_find_bug)(bt_stack_interrupted(regs).ip);
 	bt_fire_end();
-	if (bug && is_warning_bug(bug))
+	if (bug && is_warning(bug))
 		bt_bug_report(BT_REPORT_WARN, "WARNING", BT_BY_TRAP, regs);
 	else if (bug)
 		bt_bug_report(BT_REPORT_OOPS, "BUG", BT_BY_TRAP, regs);
@@ -164,7 +173,8 @@ static const struct needs {
 	[BT_REPORT_PANIC] = { .hooks = BIT(PANIC) },
 	[BT_REPORT_KASAN] = { "CONFIG_KASAN or CONFIG_KFENCE",
 		IS_ENABLED(CONFIG_KASAN) << KASAN | IS_ENABLED(CONFIG_KFENCE) << KFENCE },
-	[BT_REPORT_UBSAN] = { "CONFIG_UBSAN", IS_ENABLED(CONFIG_UBSAN) << UBSAN },
+	[BT_REPORT_UBSAN] = { "CONFIG_UBSAN, or with CONFIG_UBSAN_TRAP",
+		(IS_ENABLED(CONFIG_UBSAN) && !IS_ENABLED(CONFIG_UBSAN_TRAP)) << UBSAN },
 	[BT_REPORT_LOCKDEP] = { "CONFIG_LOCKDEP", IS_ENABLED(CONFIG_LOCKDEP) << LOCKS_OFF },
 	[BT_REPORT_RCU_STALL] = { "CONFIG_RCU_STALL_COMMON",
 		IS_ENABLED(CONFIG_RCU_STALL_COMMON) << PRINTK },

@@ -13,15 +13,15 @@
 /* No report's own code is deeper. */
 #define MAX_REPORT_FRAMES	12
 
+/* Not what these call: the log's search for the bug would end at the first that it met. */
 bool bt_is_report_code(const char *function)
 {
 	static const char *const prefixes[] = {
 		"__warn", "nmi_panic", "vpanic", "check_panic_on_warn",
 		"kasan_report", "kasan_check_range", "__kasan_check_", "__asan_", "__kasan_slab_",
 		"__kasan_kfree_", "__kasan_mempool_", "__kfence_free", "kfence_report_error",
-		"__ubsan_handle_", "debug_locks_off",
-		"lock_acquire", "lock_release", "lock_contended", "lock_downgrade",
-		"lock_set_class", "lockdep_", "debug_check_no_locks_",
+		"__ubsan_handle_", "lock_acquire", "lock_release", "lock_contended",
+		"lock_downgrade", "lock_set_class", "lockdep_", "debug_check_no_locks_",
 	};
 	unsigned int i;
 
