@@ -30,6 +30,8 @@ fatal() {
 provoke() {
 	case $1 in
 	*_once) run "$1" "$1" "$1" ;;
+	# A later task may get the memory of one that died at the same place.
+	nulls) for _ in 1 2 3; do run null; sleep 0.2; done ;;
 	kfence) with /sys/module/kfence/parameters/sample_interval 10 run kfence ;;
 	hung_task) with $sysctls/hung_task_warnings 1 with $sysctls/hung_task_timeout_secs 1 run "$1" ;;
 	soft_lockup) with $sysctls/nmi_watchdog 0 with $sysctls/watchdog_thresh 1 run "$1" ;;
