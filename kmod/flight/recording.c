@@ -6,6 +6,7 @@
 #include <linux/workqueue.h>
 #include <asm/msr.h>
 
+#include "history/heading.h"
 #include "recording.h"
 #include "scope/context.h"
 #include "scope/scope.h"
@@ -322,16 +323,10 @@ void bt_recording_add_losses(const struct bt_recording *recording, u64 loss[BT_N
 void bt_recording_show(struct seq_file *m, const struct bt_recording *recording)
 {
 	const struct bt_stamp *stamp = &recording->stamp;
-	u64 us = stamp->time_ns / NSEC_PER_USEC;
 	unsigned int nr;
 
-	if (stamp->number)
-		seq_printf(m, "# window %u, kept at %llu.%06llu by CPU %u: %s\n", stamp->number,
-			   us / USEC_PER_SEC, us % USEC_PER_SEC, stamp->cpu, stamp->cause);
-	else
-		seq_printf(m, "# present window, at %llu.%06llu\n", us / USEC_PER_SEC,
-			   us % USEC_PER_SEC);
+	bt_heading_show_moment(m, stamp->number, stamp->time_ns, stamp->cpu, stamp->cause);
 	for_each_possible_cpu(nr)
 		if (bt_track_is(recording, nr, BT_TRACK_SILENT))
-			seq_printf(m, "# CPU %u did not answer the freeze\n", nr);
+			bt_heading_show_silent(m, nr);
 }

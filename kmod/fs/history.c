@@ -6,18 +6,12 @@
 
 #include "flight.h"
 #include "fs.h"
-#include "history/history.h"
+#include "history/heading.h"
 #include "trace/session.h"
 #include "view/verdict.h"
 
 /* All CPUs are open at once, and on a large machine they share this. */
 #define MAX_MEMORY	SZ_64M
-
-enum format { TREE, MERGED, RAW };
-
-static const char *const file_names[] = {
-	[TREE] = "history", [MERGED] = "history_merged", [RAW] = "history_raw",
-};
 
 struct cpu_reader {
 	struct bt_window window;
@@ -27,7 +21,7 @@ struct cpu_reader {
 };
 
 struct reader {
-	enum format format;
+	enum bt_history_format format;
 	struct bt_recording *recordings[BT_MAX_KEPT];
 	unsigned int nr_recordings;
 
@@ -75,11 +69,8 @@ static int open_cpu(struct reader *reader, unsigned int nr)
 	if (!cpu->memory)
 		return -ENOMEM;
 	bt_reading_window(&reader->reading, nr, &cpu->window);
-	/* The raw view shows what is past the ending too, and so must its verdict. */
-	if (reader->format == RAW)
-		cpu->window.ending = BT_END_AT_FREEZE;
-	cpu->history = bt_history_open(&cpu->window, cpu->memory, reader->cpu_memory);
-	bt_history_add_losses(cpu->history, reader->loss);
+	cpu->history = bt_heading_open(reader->format, &cpu->window, cpu->memory,
+				       reader->cpu_memory, reader->loss);
 	reader->merged[reader->nr_cpus++] = cpu->history;
 	return 0;
 }
@@ -138,7 +129,7 @@ static int go_to_cpu(struct reader *reader, unsigned int cpu)
 	reader->cpu = cpu;
 	if (cpu < reader->nr_cpus)
 		reader->item = CPU_HEADER;
-	else if (reader->format == MERGED && reader->nr_cpus)
+	else if (reader->format == BT_HISTORY_MERGED && reader->nr_cpus)
 		reader->item = MERGE_HEADER;
 	else
 		return go_to_next_recording(reader);
@@ -149,18 +140,18 @@ static void begin_lines(struct reader *reader)
 {
 	struct cpu_reader *cpu = &reader->cpus[reader->cpu];
 
-	if (reader->format == MERGED)
+	if (reader->format == BT_HISTORY_MERGED)
 		bt_merge_init(&reader->merge, reader->merged, reader->nr_cpus);
-	else if (reader->format == RAW)
+	else if (reader->format == BT_HISTORY_RAW)
 		cpu->events = bt_events_open(&cpu->window, cpu->memory, reader->cpu_memory);
 	reader->item = LINE;
 }
 
 static bool next_line(struct reader *reader)
 {
-	if (reader->format == MERGED)
+	if (reader->format == BT_HISTORY_MERGED)
 		return bt_merge_next(&reader->merge);
-	if (reader->format == TREE)
+	if (reader->format == BT_HISTORY_TREE)
 		return bt_history_next(reader->cpus[reader->cpu].history);
 	reader->edge = bt_events_next_edge(reader->cpus[reader->cpu].events);
 	return reader->edge;
@@ -169,7 +160,7 @@ static bool next_line(struct reader *reader)
 /* The merged view has the headers of all CPUs first, and then the lines of all. */
 static int advance(struct reader *reader)
 {
-	bool is_merged = reader->format == MERGED;
+	bool is_merged = reader->format == BT_HISTORY_MERGED;
 
 	if (reader->item == WINDOW_HEADER)
 		return go_to_cpu(reader, 0);
@@ -226,16 +217,14 @@ static void show_window_header(struct seq_file *m, const struct reader *reader)
 	bt_verdict_show(m, reader->loss);
 	bt_recording_show(m, reader->reading.recording);
 	if (!reader->nr_cpus)
-		seq_puts(m, "# nothing is recorded; write flight to mode, and 1 to enable\n");
+		bt_heading_show_empty(m);
 }
 
 static void show_cpu_header(struct seq_file *m, const struct reader *reader)
 {
-	bt_history_show_window(m, reader->cpus[reader->cpu].history);
-	if (reader->format == TREE)
-		bt_history_show_columns(m);
-	else if (reader->format == RAW)
-		seq_printf(m, "# FROM TO on CPU %u\n", reader->cpus[reader->cpu].window.cpu);
+	const struct cpu_reader *cpu = &reader->cpus[reader->cpu];
+
+	bt_heading_show_cpu(m, reader->format, cpu->history, cpu->window.cpu);
 }
 
 static int history_show(struct seq_file *m, void *item)
@@ -248,9 +237,9 @@ static int history_show(struct seq_file *m, void *item)
 		show_cpu_header(m, reader);
 	else if (reader->item == MERGE_HEADER)
 		bt_merge_show_columns(m);
-	else if (reader->format == MERGED)
+	else if (reader->format == BT_HISTORY_MERGED)
 		bt_merge_show(m, &reader->merge);
-	else if (reader->format == TREE)
+	else if (reader->format == BT_HISTORY_TREE)
 		bt_history_show(m, reader->cpus[reader->cpu].history);
 	else
 		bt_edge_show(m, reader->edge);
@@ -275,7 +264,7 @@ static int history_open(struct inode *inode, struct file *file)
 	reader = __seq_open_private(file, &history_seq_ops, sizeof(*reader));
 	if (!reader)
 		return -ENOMEM;
-	reader->format = name - file_names;
+	reader->format = name - bt_history_names;
 	return 0;
 }
 
@@ -299,7 +288,7 @@ void bt_fs_add_history(struct dentry *dir)
 {
 	unsigned int i;
 
-	for (i = 0; i < ARRAY_SIZE(file_names); i++)
-		debugfs_create_file(file_names[i], 0400, dir, (void *)&file_names[i],
+	for (i = 0; i < BT_NR_HISTORY_FORMATS; i++)
+		debugfs_create_file(bt_history_names[i], 0400, dir, (void *)&bt_history_names[i],
 				    &history_fops);
 }
