@@ -63,6 +63,7 @@ static int __init brtally_init(void)
 	bt_fs_add_history(dir);
 	bt_fs_add_triggers(dir);
 	bt_fs_add_views(dir);
+	bt_fs_add_export(dir);
 	bt_fs_add_ring(dir);
 
 	err = bt_params_apply();

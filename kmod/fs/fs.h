@@ -35,4 +35,7 @@ void bt_fs_add_ring(struct dentry *dir);
 /* The histograms. */
 void bt_fs_add_views(struct dentry *dir);
 
+/* All that the views are made from, for captures. */
+void bt_fs_add_export(struct dentry *dir);
+
 #endif

@@ -2,20 +2,14 @@
 #include <linux/module.h>
 #include <linux/seq_file.h>
 
+#include "counted.h"
 #include "error_log.h"
-#include "flight.h"
-#include "flight/profile.h"
 #include "fs.h"
-#include "scope/scope.h"
-#include "stats.h"
-#include "text/hooks.h"
 #include "trace/activity.h"
-#include "trace/counts.h"
 #include "trace/interval.h"
 #include "trace/session.h"
 #include "view/edges.h"
 #include "view/named.h"
-#include "view/verdict.h"
 
 static const struct view_file {
 	const char *name;
@@ -33,37 +27,21 @@ static const struct view_file {
 /* What an open file shows: the counts as they were when it was read from its start. */
 struct reader {
 	const struct view_file *file;
-	struct bt_profile profile;
+	struct bt_counted counted;
 	struct bt_view view;
 	struct bt_working_set working_set;
 	struct {
 		u64 ms, overdue;
 	} columns;
 	size_t nr_rows;
-	struct bt_stats stats;
-	const char *missing_hook;
-	struct bt_recording *recording;		/* in flight mode, what is counted */
 };
 
 static void drop_snapshot(struct reader *reader)
 {
 	bt_view_free(&reader->view);
 	bt_working_set_free(&reader->working_set);
-	bt_counts_free_snapshot(&reader->profile);
+	bt_counted_drop(&reader->counted);
 	reader->nr_rows = 0;
-	bt_recording_put(reader->recording);
-	reader->recording = NULL;
-}
-
-static int read_counts(struct reader *reader)
-{
-	int err;
-
-	bt_session_collect();
-	err = bt_counts_snapshot(&reader->profile, reader->file->named);
-	/* After the counts, so that no loss in them is missed. */
-	bt_stats_read(&reader->stats);
-	return err;
 }
 
 static int read_working_set(struct reader *reader)
@@ -72,28 +50,14 @@ static int read_working_set(struct reader *reader)
 		return bt_error(-EOPNOTSUPP, "working_set: flight mode has no intervals");
 	reader->columns.ms = bt_interval_ms() * bt_activity_span();
 	reader->columns.overdue = bt_intervals_overdue() + bt_activity_skipped();
-	return read_counts(reader) ?:
-	       bt_activity_view(&reader->working_set, &reader->profile, bt_intervals_running());
-}
-
-/* Of several, the latest. */
-static int count_window(struct reader *reader)
-{
-	struct bt_recording *recordings[BT_MAX_KEPT];
-	int nr = bt_fs_get_windows(recordings);
-
-	if (nr < 0)
-		return nr;
-	reader->recording = recordings[nr - 1];
-	bt_recordings_put(recordings, nr - 1);
-	memset(&reader->stats, 0, sizeof(reader->stats));
-	return bt_recording_seal(reader->recording) ?:
-	       bt_recording_profile(reader->recording, &reader->profile, reader->stats.of);
+	return bt_counted_take(&reader->counted, true) ?:
+	       bt_activity_view(&reader->working_set, &reader->counted.profile,
+				bt_intervals_running());
 }
 
 static int take_snapshot(struct reader *reader)
 {
-	struct bt_profile *profile = &reader->profile;
+	struct bt_profile *profile = &reader->counted.profile;
 	int err;
 
 	drop_snapshot(reader);
@@ -102,9 +66,8 @@ static int take_snapshot(struct reader *reader)
 	if (reader->file->over_time)
 		err = read_working_set(reader);
 	else
-		err = bt_flight_mode() ? count_window(reader) : read_counts(reader);
+		err = bt_counted_take(&reader->counted, reader->file->named);
 	reader->nr_rows = reader->working_set.nr_rows;
-	reader->missing_hook = bt_hooks_missing();
 	mutex_unlock(&bt_session_mutex);
 	if (err || reader->file->over_time)
 		return err;
@@ -130,25 +93,7 @@ static void show_intervals(struct seq_file *m, const struct reader *reader)
 
 static void show_header(struct seq_file *m, const struct reader *reader)
 {
-	const u64 *stats = reader->stats.of;
-
-	bt_verdict_show(m, stats);
-	if (stats[BT_LOSS_TEXT] && reader->missing_hook)
-		seq_printf(m, "# cannot watch %s(); are ftrace and kprobes enabled?\n",
-			   reader->missing_hook);
-	if (reader->recording)
-		bt_recording_show(m, reader->recording);
-	mutex_lock(&bt_session_mutex);
-	bt_scope_show(m);
-	mutex_unlock(&bt_session_mutex);
-	if (stats[BT_STAT_SCOPE_CHANGES])
-		seq_printf(m, "# some counts are from before the latest %llu changes of settings\n",
-			   stats[BT_STAT_SCOPE_CHANGES]);
-	if (stats[BT_STAT_HOTPLUGS] || stats[BT_STAT_SUSPENDS])
-		seq_printf(m, "# out of scope: %llu times a CPU went offline or online, %llu times the machine slept\n",
-			   stats[BT_STAT_HOTPLUGS], stats[BT_STAT_SUSPENDS]);
-	seq_printf(m, "# waited for the decoder: %llu us\n",
-		   stats[BT_STAT_WAIT_NS] / NSEC_PER_USEC);
+	bt_counted_show(m, &reader->counted);
 	if (reader->file->over_time)
 		show_intervals(m, reader);
 	else if (reader->file->named)
@@ -192,7 +137,7 @@ static int view_show(struct seq_file *m, void *item)
 	else if (reader->file->named)
 		bt_view_show_row(m, &reader->view, pos - 1);
 	else
-		bt_edges_show(m, &reader->profile.records[pos - 1]);
+		bt_edges_show(m, &reader->counted.profile.records[pos - 1]);
 	return 0;
 }
 

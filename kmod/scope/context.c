@@ -100,6 +100,12 @@ void bt_context_find_interrupts(void)
 	sort(irq_entries, nr_irq_entries, sizeof(*irq_entries), compare_addresses, NULL);
 }
 
+const u64 *bt_context_irq_entries(unsigned int *nr)
+{
+	*nr = nr_irq_entries;
+	return irq_entries;
+}
+
 int bt_context_prepare(void)
 {
 	static bool prepared;

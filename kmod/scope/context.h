@@ -11,6 +11,9 @@ int bt_context_prepare(void);
 /* Finds only where interrupts arrive, which is quick, if that can be told. Likewise. */
 void bt_context_find_interrupts(void);
 
+/* Those places, in order. They never change once they are found. */
+const u64 *bt_context_irq_entries(unsigned int *nr);
+
 /* The decoders' role callback. */
 enum bt_role bt_context_role(u64 ip);
 
