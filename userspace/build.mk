@@ -15,7 +15,8 @@ LIBRARY_SRC := $(DECODER_SRC) $(addprefix kmod/view/,edges.c function.c named.c 
 	$(wildcard userspace/lib/*.c)
 HISTORY_SRC := $(wildcard kmod/history/*.c)
 LIBRARY_SRC += $(HISTORY_SRC)
-COMMAND_SRC := $(wildcard userspace/brtally/*.c) $(LIBRARY_SRC)
+CAPTURE_SRC := $(wildcard userspace/capture/*.c) kmod/snapshot/write.c $(LIBRARY_SRC)
+COMMAND_SRC := $(wildcard userspace/brtally/*.c) $(CAPTURE_SRC)
 
 # $(call objects,FLAVOUR,SOURCES)
 objects = $(patsubst %,build/obj/$(1)/%.o,$(basename $(2)))
@@ -37,16 +38,17 @@ brief = $(if $(V),,@$(if $(findstring s,$(firstword -$(MAKEFLAGS))),,printf '  %
 # $(call link,COMPILER AND FLAGS,LIBRARIES)
 link = $(call brief,LD,$@)mkdir -p $(@D) && $(1) $(LDFLAGS) -o $@ $(filter %.o,$^) $(2)
 
-$(eval $(call flavour,user,$$(CC) $$(USER_CFLAGS) $$(CFLAGS),gcc libc6-dev libelf-dev libipt-dev))
+$(eval $(call flavour,user,$$(CC) $$(USER_CFLAGS) $$(CFLAGS),\
+	gcc libc6-dev libelf-dev libipt-dev libzstd-dev))
 
 .PHONY: userspace
 userspace: build/brtally build/brtally-ipt
 
 build/brtally: $(call objects,user,$(COMMAND_SRC))
-	$(call link,$(CC) $(CFLAGS),-lelf)
+	$(call link,$(CC) $(CFLAGS),-lelf -lzstd)
 
-build/brtally-ipt: $(call objects,user,$(wildcard userspace/ipt/*.c) $(LIBRARY_SRC))
-	$(call link,$(CC) $(CFLAGS),-lelf -lipt)
+build/brtally-ipt: $(call objects,user,$(wildcard userspace/ipt/*.c) $(CAPTURE_SRC))
+	$(call link,$(CC) $(CFLAGS),-lelf -lzstd -lipt)
 
 # Test programs, which the tests build when they run.
 
@@ -55,7 +57,7 @@ SANITIZE := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all -Wno-s
 
 $(eval $(call flavour,checked,$$(CC) $$(USER_CFLAGS) $$(SANITIZE),gcc libc6-dev))
 $(eval $(call flavour,fuzz,$$(CLANG) $$(USER_CFLAGS) $$(SANITIZE) -fsanitize=fuzzer-no-link,\
-	clang libclang-rt-dev libelf-dev libzydis-dev))
+	clang libclang-rt-dev libelf-dev libzstd-dev libzydis-dev))
 
 KUNIT_SRC := $(wildcard $(addprefix tests/kunit/,x86*.c arm*.c etm_*.c pt_*.c tally*.c))
 KUNIT_SRC += $(wildcard tests/kunit/history_*.c) $(HISTORY_SRC) kmod/view/function.c \
@@ -71,21 +73,23 @@ build/tests/history-ipt: $(call objects,user,tests/host/history-ipt.c userspace/
 # For arm64, linked statically so that qemu-aarch64 runs them as they are.
 
 ARM64 := build/arm64
-ARM64_CC := aarch64-linux-gnu-gcc -static -isystem $(ARM64)/root/usr/include \
-	-L$(ARM64)/root/usr/lib/aarch64-linux-gnu
+ARM64_PACKAGES := libelf-dev+libzstd-dev+zlib1g-dev
+ARM64_ROOT := $(ARM64)/$(ARM64_PACKAGES)
+ARM64_CC := aarch64-linux-gnu-gcc -static -isystem $(ARM64_ROOT)/usr/include \
+	-L$(ARM64_ROOT)/usr/lib/aarch64-linux-gnu
 
 $(eval $(call flavour,arm64,$$(ARM64_CC) $$(USER_CFLAGS) $$(CFLAGS) -Wno-sign-compare,\
 	gcc-aarch64-linux-gnu libc6-dev-arm64-cross))
 
-packages-arm64: $(ARM64)/root
-$(ARM64)/root:
-	@scripts/unpack-packages arm64 $@ libelf-dev zlib1g-dev
+packages-arm64: $(ARM64_ROOT)
+$(ARM64_ROOT):
+	@scripts/unpack-packages arm64 $@ $(subst +, ,$(ARM64_PACKAGES))
 
 .PHONY: arm64
 arm64: $(ARM64)/brtally
 
 $(ARM64)/brtally: $(call objects,arm64,$(COMMAND_SRC))
-	$(call link,$(ARM64_CC),-lelf -lz)
+	$(call link,$(ARM64_CC),-lelf -lzstd -lz)
 
 $(ARM64)/kunit: $(call objects,arm64,tests/host/kunit.c $(KUNIT_SRC) $(DECODER_SRC))
 	$(call link,$(ARM64_CC))
@@ -100,9 +104,9 @@ build/tests/x86-zydis: $(call objects,zydis,tests/host/x86-zydis.c tests/fuzz/x8
 FUZZERS := $(patsubst tests/fuzz/%.c,build/fuzz/%,$(wildcard tests/fuzz/*.c))
 
 .SECONDEXPANSION:
-$(FUZZERS): build/fuzz/%: build/obj/fuzz/tests/fuzz/%.o $(call objects,fuzz,$(LIBRARY_SRC)) \
+$(FUZZERS): build/fuzz/%: build/obj/fuzz/tests/fuzz/%.o $(call objects,fuzz,$(CAPTURE_SRC)) \
 		$$(call objects,fuzz,$$(wildcard tests/fuzz/$$*_*.c))
-	$(call link,$(CLANG) $(SANITIZE) -fsanitize=fuzzer,-lelf -lZydis)
+	$(call link,$(CLANG) $(SANITIZE) -fsanitize=fuzzer,-lelf -lzstd -lZydis)
 
 build/fuzz/etm: $(call objects,fuzz,$(addprefix tests/kunit/,etm_rig.c etm_sim.c pt_rig.c))
 build/fuzz/inputs: LDFLAGS += -Wl,--wrap=bt_die

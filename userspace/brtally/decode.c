@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "capture/capture.h"
 #include "commands.h"
 #include "lib/counts.h"
 #include "lib/parse.h"
@@ -31,8 +32,8 @@ static const char usage[] =
 	"                        loaded HEX bytes higher than it says; may be repeated\n"
 	"  --symfs DIR           look for a perf.data's programs under DIR, not under /\n"
 	"\n"
-	"PATH is a perf.data, a folder of 'perf record --kcore', the folder of an Arm\n"
-	"snapshot (with snapshot.ini), or a trace folder of Intel PT, which holds:\n"
+	"PATH is a capture, a perf.data, a folder of 'perf record --kcore', the folder of\n"
+	"an Arm snapshot (with snapshot.ini), or a trace folder of Intel PT, which holds:\n"
 	"  trace.pt          the packets\n"
 	"  code-ADDRESS.bin  code that was loaded at a hex address; any number of these\n"
 	"  filter            optional: up to four IP ranges, as lines '0xFIRST 0xLAST'\n"
@@ -161,15 +162,39 @@ static bool parse_options(struct request *request, int argc, char **argv)
 	return true;
 }
 
+/* Its trace was decoded when it was made. */
+static int show_capture(const struct request *request, const char *path)
+{
+	static const char *const names[] = {
+		[BRANCHES] = "branches", [FUNCTIONS] = "functions", [CALLS] = "calls",
+	};
+	struct seq_file rows = { stdout }, comments = { stderr };
+	struct bt_capture capture;
+	bool is_exact;
+
+	if (request->view == PACKETS || request->symbols.nr)
+		bt_die_usage("--packets and --symbols do not apply to a capture");
+	bt_capture_open(&capture, path);
+	bt_capture_show_apart(&rows, &comments, &capture,
+			      request->view == EDGES ? "edges" : names[request->view]);
+	is_exact = bt_is_exact(capture.loss);
+	bt_capture_close(&capture);
+	return request->must_be_exact && !is_exact ? BT_EXIT_INEXACT : BT_EXIT_OK;
+}
+
 int bt_cmd_decode(int argc, char **argv)
 {
 	struct bt_outcome outcome = {};
 	struct request request = {};
 	struct bt_trace trace;
+	const char *path;
 
 	if (!parse_options(&request, argc, argv))
 		return BT_EXIT_OK;
-	bt_trace_open(&trace, bt_sole_operand(argc, argv, "PATH"), request.symfs);
+	path = bt_sole_operand(argc, argv, "PATH");
+	if (bt_is_capture(path))
+		return show_capture(&request, path);
+	bt_trace_open(&trace, path, request.symfs);
 	if (request.view == PACKETS)
 		bt_pass_list(&trace, &outcome);
 	else

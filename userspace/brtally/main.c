@@ -12,6 +12,10 @@ static const struct command {
 	const char *summary;
 	int (*run)(int argc, char **argv);
 } commands[] = {
+	{ "record", "trace a command into a capture", bt_cmd_record },
+	{ "save", "keep the present counts or flight recordings in a capture", bt_cmd_save },
+	{ "report", "print a view from a capture", bt_cmd_report },
+	{ "verify", "check a capture's counts with libipt", bt_cmd_verify },
 	{ "decode", "print the branch histogram or the packets of a trace", bt_cmd_decode },
 };
 

@@ -66,8 +66,16 @@ char *bt_capture_text(const struct bt_capture *capture, const char *part);
 /* The value of @key in such a part, to free(), or NULL. */
 char *bt_capture_value(const struct bt_capture *capture, const char *part, const char *key);
 
+/* The same for @text that is such lines. */
+char *bt_text_value(const char *text, const char *key);
+
+/* The rows of the `edges` view, to free(). Returns how many there are. */
+size_t bt_capture_edges(const struct bt_capture *capture, struct bt_record **edges);
+
 /* Prints "edges", "branches", "functions" or "calls" as debugfs did; false for other names. */
 bool bt_capture_show(struct seq_file *m, const struct bt_capture *capture, const char *view);
+bool bt_capture_show_apart(struct seq_file *rows, struct seq_file *comments,
+			   const struct bt_capture *capture, const char *view);
 
 struct bt_stream;
 

@@ -6,12 +6,19 @@
 void bt_ipt_configure(struct pt_config *config, const struct bt_trace *trace)
 {
 	const struct bt_chunk *packets = trace->buffers->chunks;
+
+	bt_ipt_configure_bytes(config, trace, packets->bytes, packets->size);
+}
+
+void bt_ipt_configure_bytes(struct pt_config *config, const struct bt_trace *trace,
+			    const u8 *bytes, size_t size)
+{
 	const struct bt_filter *filter = &trace->filter;
 	unsigned int i;
 
 	pt_config_init(config);
-	config->begin = (u8 *)packets->bytes;
-	config->end = config->begin + packets->size;
+	config->begin = (u8 *)bytes;
+	config->end = config->begin + size;
 
 	config->addr_filter = (struct pt_conf_addr_filter){
 		.addr0_a = filter->ranges[0].first, .addr0_b = filter->ranges[0].last,

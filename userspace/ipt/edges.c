@@ -20,6 +20,7 @@
 
 struct walk {
 	struct pt_insn_decoder *decoder;
+	const struct bt_ipt_code *code;
 	struct bt_tally *counts;
 	struct bt_outcome *outcome;
 	struct pt_insn insn;		/* the latest */
@@ -30,9 +31,11 @@ struct walk {
 };
 
 static int read_code(u8 *buffer, size_t size, const struct pt_asid *asid, uint64_t ip,
-		     void *image)
+		     void *context)
 {
-	return (int)bt_image_read(image, ip, buffer, size) ?: -pte_nomap;
+	const struct bt_ipt_code *code = context;
+
+	return (int)code->read(code->ctx, ip, buffer, size) ?: -pte_nomap;
 }
 
 static u64 offset_of(const struct walk *walk)
@@ -98,6 +101,10 @@ static int take_event(struct walk *walk)
 		break;
 	case ptev_stop:
 		break;
+	case ptev_mnt:
+		if (walk->code->take_mnt)
+			walk->code->take_mnt(walk->code->ctx, event.variant.mnt.payload);
+		return status;
 	default:
 		/* Timing, paging and the like leave the flow alone. */
 		return status;
@@ -168,18 +175,16 @@ static void note_error(struct walk *walk, int status, bool giving_up)
 			 error, offset_of(walk), walk->ip);
 }
 
-void bt_ipt_count_edges(const struct bt_trace *trace, struct bt_tally *counts,
-			struct bt_outcome *outcome)
+void bt_ipt_walk(const struct pt_config *config, const struct bt_ipt_code *code,
+		 struct bt_tally *counts, struct bt_outcome *outcome)
 {
-	struct walk walk = { .counts = counts, .outcome = outcome };
+	struct walk walk = { .code = code, .counts = counts, .outcome = outcome };
 	uint64_t sync = UINT64_MAX;
 	unsigned int stalls = 0;
-	struct pt_config config;
 	int status;
 
-	bt_ipt_configure(&config, trace);
-	walk.decoder = bt_need(pt_insn_alloc_decoder(&config));
-	pt_image_set_callback(pt_insn_get_image(walk.decoder), read_code, (void *)&trace->image);
+	walk.decoder = bt_need(pt_insn_alloc_decoder(config));
+	pt_image_set_callback(pt_insn_get_image(walk.decoder), read_code, (void *)code);
 
 	while (stalls < MAX_STALLS && (status = follow(&walk)) != -pte_eos) {
 		uint64_t previous = sync;
@@ -191,4 +196,19 @@ void bt_ipt_count_edges(const struct bt_trace *trace, struct bt_tally *counts,
 			break;
 	}
 	pt_insn_free_decoder(walk.decoder);
+}
+
+static size_t read_image(void *image, u64 ip, u8 *buf, size_t size)
+{
+	return bt_image_read(image, ip, buf, size);
+}
+
+void bt_ipt_count_edges(const struct bt_trace *trace, struct bt_tally *counts,
+			struct bt_outcome *outcome)
+{
+	const struct bt_ipt_code code = { .read = read_image, .ctx = (void *)&trace->image };
+	struct pt_config config;
+
+	bt_ipt_configure(&config, trace);
+	bt_ipt_walk(&config, &code, counts, outcome);
 }

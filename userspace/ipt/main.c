@@ -11,8 +11,10 @@
 
 static const char usage[] =
 	"Usage: brtally-ipt [--edges | --packets] FOLDER\n"
+	"       brtally-ipt --verify CAPTURE\n"
 	"Prints what 'brtally decode' prints, but through libipt, Intel's decoder.\n"
 	"The default is --edges. 'brtally decode --help' describes FOLDER.\n"
+	"--verify does the work of 'brtally verify', and exits as that does.\n"
 	"\n"
 	"Exit status: 0 printed, 1 bad input or failed output, 2 bad usage,\n"
 	"3 printed despite decode errors. An overflow is no decode error.\n"
@@ -36,10 +38,11 @@ int main(int argc, char **argv)
 	static const struct option options[] = {
 		{ "edges", no_argument, NULL, 'e' },
 		{ "packets", no_argument, NULL, 'p' },
+		{ "verify", no_argument, NULL, 'v' },
 		{ "help", no_argument, NULL, 'h' },
 		{}
 	};
-	bool edges = false, packets = false;
+	bool edges = false, packets = false, verify = false;
 	struct bt_outcome outcome = {};
 	struct bt_trace trace = {};
 	int option;
@@ -53,6 +56,9 @@ int main(int argc, char **argv)
 		case 'p':
 			packets = true;
 			break;
+		case 'v':
+			verify = true;
+			break;
 		case 'h':
 			fputs(usage, stdout);
 			bt_flush_output();
@@ -63,6 +69,10 @@ int main(int argc, char **argv)
 	}
 	if (edges && packets)
 		bt_die_usage("give only one of --edges and --packets");
+	if (verify && (edges || packets))
+		bt_die_usage("--verify prints no view");
+	if (verify)
+		return bt_ipt_verify(bt_sole_operand(argc, argv, "CAPTURE"));
 
 	bt_folder_load(&trace, bt_sole_operand(argc, argv, "FOLDER"));
 	bt_pt_check_start(trace.buffers, &outcome);

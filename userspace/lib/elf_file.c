@@ -26,7 +26,7 @@ static Elf *open_elf(const struct bt_file *file, GElf_Ehdr *header)
 	return NULL;
 }
 
-static void find_build_id(Elf *elf, const GElf_Phdr *notes, u8 *build_id)
+static void find_build_id(Elf *elf, const GElf_Phdr *notes, struct bt_elf_facts *facts)
 {
 	Elf_Data *data = elf_getdata_rawchunk(elf, notes->p_offset, notes->p_filesz,
 					      notes->p_align == 8 ? ELF_T_NHDR8 : ELF_T_NHDR);
@@ -35,9 +35,10 @@ static void find_build_id(Elf *elf, const GElf_Phdr *notes, u8 *build_id)
 
 	while (data && (at = gelf_getnote(data, at, &note, &name, &value))) {
 		if (note.n_type == NT_GNU_BUILD_ID && note.n_namesz == sizeof(ELF_NOTE_GNU) &&
-		    !memcmp(data->d_buf + name, ELF_NOTE_GNU, sizeof(ELF_NOTE_GNU)))
-			memcpy(build_id, data->d_buf + value,
-			       min_t(size_t, note.n_descsz, BT_BUILD_ID_SIZE));
+		    !memcmp(data->d_buf + name, ELF_NOTE_GNU, sizeof(ELF_NOTE_GNU))) {
+			facts->build_id_size = min_t(size_t, note.n_descsz, BT_BUILD_ID_SIZE);
+			memcpy(facts->build_id, data->d_buf + value, facts->build_id_size);
+		}
 	}
 }
 
@@ -54,7 +55,7 @@ bool bt_elf_facts(const struct bt_file *file, struct bt_elf_facts *facts)
 	};
 	for (int i = 0; gelf_getphdr(elf, i, &segment); i++)
 		if (segment.p_type == PT_NOTE)
-			find_build_id(elf, &segment, facts->build_id);
+			find_build_id(elf, &segment, facts);
 	elf_end(elf);
 	return facts->is_arm || header.e_machine == EM_X86_64 || header.e_machine == EM_386;
 }

@@ -11,6 +11,7 @@
 struct bt_elf_facts {
 	bool is_arm;
 	u8 build_id[BT_BUILD_ID_SIZE];	/* then zeros, if it is shorter or there is none */
+	size_t build_id_size;
 };
 
 bool bt_is_elf(const struct bt_file *file);

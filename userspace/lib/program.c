@@ -30,6 +30,15 @@ static __printf(1, 0) void complain(const char *format, va_list arguments)
 	fprintf(stderr, "%s: %s\n", program_invocation_short_name, bt_tame(message, ""));
 }
 
+void bt_warn(const char *format, ...)
+{
+	va_list arguments;
+
+	va_start(arguments, format);
+	complain(format, arguments);
+	va_end(arguments);
+}
+
 void bt_die(const char *format, ...)
 {
 	va_list arguments;

@@ -16,6 +16,9 @@ enum bt_exit {
 __noreturn __printf(1, 2) void bt_die(const char *format, ...);
 __noreturn __printf(1, 2) void bt_die_usage(const char *format, ...);
 
+/* The same, but it returns. */
+__printf(1, 2) void bt_warn(const char *format, ...);
+
 /* For when getopt_long() has returned '?'. Set opterr to 0 first. */
 __noreturn void bt_die_option(char **argv);
 

@@ -32,6 +32,17 @@ static inline __printf(2, 3) void seq_printf(struct seq_file *m, const char *for
 	va_end(args);
 }
 
+/* Only to a @file. */
+static inline void seq_write(struct seq_file *m, const void *bytes, size_t size)
+{
+	fwrite(bytes, 1, size, m->file);
+}
+
+static inline bool seq_has_overflowed(const struct seq_file *m)
+{
+	return !m->file && m->count == m->size;
+}
+
 #define seq_puts(m, text)	seq_printf(m, "%s", text)
 #define seq_putc(m, c)		seq_printf(m, "%c", c)
 

@@ -1,0 +1,254 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <errno.h>
+#include <fcntl.h>
+#include <linux/kernel.h>
+#include <poll.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/file.h>
+#include <sys/signalfd.h>
+#include <unistd.h>
+
+#include "child.h"
+#include "drain.h"
+#include "lib/debugfs.h"
+#include "lib/program.h"
+#include "output.h"
+#include "recorder.h"
+#include "save.h"
+
+/* Raw trace comes in bursts, faster than it can be compressed. */
+#define TRACE_RING_KB	"65536"
+
+static struct {
+	const struct bt_recorder_options *options;	/* NULL unless the module is ours */
+	int lock, signals;
+	sigset_t old_mask;
+	bool is_set_up, is_flight;
+	/* Whose results the module holds. */
+	enum { THE_USERS, OURS, OURS_UNSAVED } results;
+} recorder;
+
+static const char *wanted(const char *file)
+{
+	return bt_settings_value(recorder.options->values, file);
+}
+
+static long read_number(const char *file)
+{
+	char *text = bt_debugfs_read(file, NULL);
+	long number = atol(text);
+
+	free(text);
+	return number;
+}
+
+static void hand_back(void)
+{
+	if (!recorder.options)
+		return;
+	recorder.options = NULL;
+	free(bt_debugfs_try_write("enable", "0"));
+	if (recorder.results == OURS)
+		free(bt_debugfs_try_write("clear", ""));
+	if (recorder.results == OURS_UNSAVED)
+		bt_warn("the module still has the counts; 'brtally save DIR' keeps them");
+	bt_settings_restore();
+	close(recorder.lock);
+}
+
+static void block_signals(void)
+{
+	static const int stops[] = { SIGHUP, SIGINT, SIGQUIT, SIGTERM };
+	struct sigaction action;
+	sigset_t set;
+
+	sigemptyset(&set);
+	for (size_t i = 0; i < ARRAY_SIZE(stops); i++)
+		if (!sigaction(stops[i], NULL, &action) && action.sa_handler != SIG_IGN)
+			sigaddset(&set, stops[i]);
+	/* If it is ignored, children leave no status. */
+	signal(SIGCHLD, SIG_DFL);
+	sigaddset(&set, SIGCHLD);
+	recorder.signals = signalfd(-1, &set, SFD_CLOEXEC | SFD_NONBLOCK);
+	if (recorder.signals < 0)
+		bt_die("cannot watch for signals: %m");
+	/* The writes that raise these fail too. */
+	sigaddset(&set, SIGPIPE);
+	sigaddset(&set, SIGXFSZ);
+	sigprocmask(SIG_BLOCK, &set, &recorder.old_mask);
+}
+
+void bt_recorder_begin(const struct bt_recorder_options *options)
+{
+	recorder.lock = bt_debugfs_open("enable", O_RDONLY);
+	if (flock(recorder.lock, LOCK_EX | LOCK_NB))
+		bt_die("another brtally is recording");
+	if (bt_module_is_tracing())
+		bt_die("the module is tracing already; write 0 to " BT_DEBUGFS "/enable first");
+	block_signals();
+	recorder.options = options;
+	recorder.results = THE_USERS;
+	recorder.is_set_up = false;
+	atexit(hand_back);
+}
+
+void bt_recorder_end(void)
+{
+	hand_back();
+	close(recorder.signals);
+	sigprocmask(SIG_SETMASK, &recorder.old_mask, NULL);
+}
+
+static void rescue_to(const char *path, const char *suffix)
+{
+	char *rescue = bt_output_name(path, suffix);
+
+	free(bt_save_capture(rescue));
+	bt_warn("the module held earlier results; they are now in %s", rescue);
+	free(rescue);
+}
+
+/* Flight mode hides the counts, and `window` can hide kept windows. */
+static void rescue_results(const char *path)
+{
+	if (recorder.results != THE_USERS || recorder.options->clear || !bt_module_has_results())
+		return;
+	bt_setting_change("window", "all");
+	rescue_to(path, ".before");
+	if (bt_module_is_in_flight() && bt_module_has_counts()) {
+		bt_setting_change("mode", "count");
+		rescue_to(path, ".before-counts");
+	}
+	bt_settings_restore();
+}
+
+static void set_up(void)
+{
+	const struct bt_recorder_options *options = recorder.options;
+
+	for (size_t i = 0; i < BT_NR_SETTINGS; i++)
+		if (options->values[i])
+			bt_setting_change(bt_settings[i].file, options->values[i]);
+	if (options->all)
+		bt_setting_change("pid", "all");
+	if (options->max_trace && !wanted("ring_size_kb") &&
+	    read_number("ring_size_kb") < atol(TRACE_RING_KB))
+		bt_setting_change("ring_size_kb", TRACE_RING_KB);
+	recorder.is_flight = bt_module_is_in_flight();
+	recorder.is_set_up = true;
+}
+
+static void follow(pid_t pid)
+{
+	char *text = bt_format("%d", pid);
+
+	bt_setting_change("pid", text);
+	free(text);
+}
+
+/* The first signal is the command's to heed, and the second kills it. */
+static void pass_on(const struct signalfd_siginfo *info, pid_t pid, bool is_first)
+{
+	bool from_terminal = info->ssi_code == SI_KERNEL && getpgid(pid) == getpgrp();
+
+	if (!is_first)
+		kill(pid, SIGKILL);
+	else if (!from_terminal || info->ssi_signo == SIGHUP)
+		kill(pid, info->ssi_signo);
+}
+
+/* Returns whether the run is over. */
+static bool take_signals(struct bt_child *child, struct bt_run *run)
+{
+	struct signalfd_siginfo info;
+
+	while (read(recorder.signals, &info, sizeof(info)) == sizeof(info)) {
+		if (info.ssi_signo == SIGCHLD)
+			continue;
+		if (child->pid)
+			pass_on(&info, child->pid, !run->signal);
+		run->signal = info.ssi_signo;
+	}
+	return child->pid ? bt_child_has_ended(child, &run->status) : run->signal;
+}
+
+/* @drain is NULL in flight mode. */
+static void wait_for_end(struct bt_child *child, struct bt_drain *drain, struct bt_run *run)
+{
+	struct pollfd files[] = {
+		{ .fd = recorder.signals, .events = POLLIN },
+		{ .fd = drain ? drain->ring.fd : -1, .events = POLLIN },
+	};
+
+	do {
+		bool has_more = drain && bt_drain_step(drain);
+
+		if (poll(files, ARRAY_SIZE(files), has_more ? 0 : -1) < 0 && errno != EINTR)
+			bt_die("cannot poll: %m");
+	} while (!files[0].revents || !take_signals(child, run));
+}
+
+/* As a shell would take it, but for control characters. */
+static void print_word(FILE *info, const char *word)
+{
+	char *tame = bt_tame(bt_format("%s", word), "");
+	bool quoted = !*word || strpbrk(tame, " '\"\\$`*?[]{}()<>|&;#~!");
+
+	fputs(quoted ? " '" : " ", info);
+	for (const char *c = tame; *c; c++)
+		fprintf(info, *c == '\'' ? "'\\''" : "%c", *c);
+	fputs(quoted ? "'" : "", info);
+	free(tame);
+}
+
+static void save_info(struct bt_child *child, char **argv, const struct bt_run *run)
+{
+	FILE *info = bt_save_info();
+
+	if (*argv) {
+		fputs("command", info);
+		for (; *argv; argv++)
+			print_word(info, *argv);
+		fprintf(info, "\nprogram %s\nstatus %d\n", bt_tame(child->program, ""),
+			run->status);
+	}
+	fprintf(info, "trace %s\n", run->trace);
+	bt_output_close(info);
+}
+
+struct bt_run bt_recorder_run(const char *path, char **argv)
+{
+	struct bt_run run = { .trace = BT_TRACE_NONE };
+	struct bt_child child = {};
+	struct bt_drain drain;
+
+	if (*argv)
+		bt_child_fork(&child, argv, &recorder.old_mask);
+	rescue_results(path);
+	bt_output_begin(path);
+	if (!recorder.is_set_up)
+		set_up();
+	if (*argv && !recorder.options->all && !wanted("pid"))
+		follow(child.pid);
+	bt_debugfs_write("clear", "");
+	recorder.results = OURS;
+	if (!recorder.is_flight)
+		bt_drain_open(&drain, recorder.options->max_trace);
+
+	bt_debugfs_write("enable", "1");
+	if (*argv)
+		bt_child_start(&child);
+	recorder.results = OURS_UNSAVED;
+	wait_for_end(&child, recorder.is_flight ? NULL : &drain, &run);
+	bt_debugfs_write("enable", "0");
+
+	if (!recorder.is_flight)
+		run.trace = bt_drain_close(&drain);
+	run.verdict = bt_save_module();
+	save_info(&child, argv, &run);
+	bt_output_commit();
+	recorder.results = OURS;
+	free(child.program);
+	return run;
+}

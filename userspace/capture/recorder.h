@@ -1,0 +1,38 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Traces commands into captures. From begin to end the module is ours; if the program
+ * dies in between, it is still handed back as it was found. These die and name the cause.
+ */
+#ifndef BRTALLY_CAPTURE_RECORDER_H
+#define BRTALLY_CAPTURE_RECORDER_H
+
+#include "settings.h"
+
+#define BT_DEFAULT_MAX_TRACE_MB	256
+
+struct bt_recorder_options {
+	char *values[BT_NR_SETTINGS];	/* for bt_settings; NULL leaves one as it is */
+	bool all;			/* every task; else `pid` if given, or else the command */
+	bool clear;			/* else earlier results go to the first PATH.before */
+	u64 max_trace;			/* bytes of raw trace to keep; 0 for none */
+};
+
+struct bt_run {
+	int status;		/* the command's, as a shell gives it; 0 without one */
+	int signal;		/* that asked us to stop, or 0 */
+	char *verdict;		/* the line "# exact: ...", to free() */
+	const char *trace;	/* BT_TRACE_*, from drain.h */
+};
+
+/*
+ * Refuses a module that is tracing. @options must last until the end. Meanwhile the signals
+ * that would end the program are blocked; a run passes them on to its command.
+ */
+void bt_recorder_begin(const struct bt_recorder_options *options);
+
+/* Traces until the command @argv ends, or if *@argv is NULL until a signal comes. */
+struct bt_run bt_recorder_run(const char *path, char **argv);
+
+void bt_recorder_end(void);
+
+#endif
