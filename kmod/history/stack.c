@@ -68,14 +68,17 @@ static const struct bt_frame *find_report(const struct bt_stack *stack, int *i)
 	return report;
 }
 
-/* A hook's own breakpoint is an interrupt too, so those in report code are passed over. */
+/*
+ * Traps in report code, such as a hook's breakpoint, are passed over. A hardware interrupt
+ * is not: the checker that it struck has nothing to do with a bug in its handler.
+ */
 static const struct bt_frame *end_at_call(const struct bt_stack *stack)
 {
 	const struct bt_frame *report, *outer;
 	int i = stack->top;
 
 	report = find_report(stack, &i);
-	while ((outer = find_report(stack, &i)))
+	while (!stack->frames[i + 1].is_hardware && (outer = find_report(stack, &i)))
 		report = outer;
 	return report;
 }

@@ -24,6 +24,7 @@ struct bt_frame {
 	struct bt_cut cut;
 	u8 context;		/* enum bt_context */
 	bool is_interrupt;
+	bool is_hardware;	/* an interrupt that the code it struck did not cause */
 	bool is_report;		/* in itself */
 	bool is_hidden;		/* what it runs gives no lines */
 };

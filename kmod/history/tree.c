@@ -225,13 +225,12 @@ static void begin_handler(struct bt_tree *tree, u64 ip, const struct bt_span *to
 	struct bt_frame *frame = bt_stack_push(tree->stack, cut.ip);
 
 	frame->is_interrupt = true;
+	frame->is_hardware = (to->flags & (BT_CODE_NMI | BT_CODE_HARDIRQ)) ||
+			     (config->role && config->role(ip) == BT_ROLE_IRQ_ENTRY);
 	frame->is_hidden = false;
 	frame->cut = cut;
-	if (to->flags & BT_CODE_NMI)
-		frame->context = BT_CONTEXT_NMI;
-	else if ((to->flags & BT_CODE_HARDIRQ) ||
-		 (config->role && config->role(ip) == BT_ROLE_IRQ_ENTRY))
-		frame->context = BT_CONTEXT_HARDIRQ;
+	if (frame->is_hardware)
+		frame->context = to->flags & BT_CODE_NMI ? BT_CONTEXT_NMI : BT_CONTEXT_HARDIRQ;
 	begin_function(tree, to, cut.ip);
 }
 

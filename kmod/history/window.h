@@ -35,7 +35,7 @@ enum bt_ending {
 	BT_END_AT_FREEZE,
 	/*
 	 * At the outermost call of report code or of the function that holds @end_ip,
-	 * within the innermost interrupt that did not strike in such code. For panic(),
+	 * within the innermost interrupt that is no trap or fault of such code. For panic(),
 	 * KASAN, __warn_printk() and the like. An interrupt at @end_ip goes before that.
 	 */
 	BT_END_AT_CALL,

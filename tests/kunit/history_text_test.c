@@ -247,6 +247,28 @@ static void history_ends_at_the_bug(struct kunit *test)
 	expect(test, rig, at_fault);
 }
 
+static void history_keeps_an_interrupt_that_struck_a_checker(struct kunit *test)
+{
+	/* a calls a checker, which is struck; the handler calls what reports. */
+	static const char code[] = CALLER " @20 74 00 e8 09 00 00 00 @30 90";
+	static const char trace[] = "sync:0 tnt:1 fup:12 tip:20 tnt:0 stop:30";
+	struct history_rig *rig;
+
+	rig = start(test, code, NAMES("a", "lock_acquire", "asm_sysvec_x", "report"), trace);
+	rig->window.ending = BT_END_AT_CALL;
+	expect(test, rig,
+	       "resume at a+0x0\n"
+	       "call lock_acquire from a+0x0\n"
+	       "  interrupt asm_sysvec_x at lock_acquire+0x2\n"
+	       "    not-taken asm_sysvec_x+0x0\n"
+	       "    end at asm_sysvec_x+0x2\n");
+
+	/* A breakpoint is the checker's own. */
+	rig = start(test, code, NAMES("a", "lock_acquire", "asm_exc_int3", "report"), trace);
+	rig->window.ending = BT_END_AT_CALL;
+	expect(test, rig, "resume at a+0x0\nend at a+0x0\n");
+}
+
 static void history_tells_times(struct kunit *test)
 {
 	/* The call has no packet, so it is not dated by the one that proves it. */
@@ -333,6 +355,7 @@ static struct kunit_case cases[] = {
 	KUNIT_CASE(history_follows_an_ip_filter),
 	KUNIT_CASE(history_reads_each_version_of_text),
 	KUNIT_CASE(history_ends_at_the_bug),
+	KUNIT_CASE(history_keeps_an_interrupt_that_struck_a_checker),
 	KUNIT_CASE(history_tells_times),
 	KUNIT_CASE(history_merges_cpus_by_time),
 	KUNIT_CASE(history_gives_the_log_no_address),
