@@ -7,6 +7,7 @@
 #include <linux/types.h>
 
 #include "names.h"
+#include "view/function.h"
 
 /* A direct call may skip the ENDBR at the start of a function. */
 #define ENDBR_SIZE	4
@@ -17,19 +18,11 @@
 
 #define SANITIZER	(BT_CODE_SANITIZER | BT_CODE_REPORT)
 
-/* A '*' at the start or the end of a pattern stands for anything. */
+/* The kernel's own functions. A '*' at the end of a pattern stands for anything. */
 static const struct {
 	const char *pattern;
 	u16 flags;
 } meanings[] = {
-	{ "__pfx_*", BT_CODE_PADDING },
-	{ "__cfi_*", BT_CODE_PADDING },
-	{ "__x86_indirect_*", BT_CODE_THUNK },
-	{ "*_return_thunk", BT_CODE_THUNK },
-	{ "srso_safe_ret", BT_CODE_THUNK },
-	{ "srso_alias_safe_ret", BT_CODE_THUNK },
-	{ "*.cold", BT_CODE_COLD },
-
 	{ "__asan_*", SANITIZER },
 	{ "__kasan_*", SANITIZER },
 	{ "kasan_*", SANITIZER },
@@ -54,26 +47,27 @@ static const struct {
 	{ "irqentry_exit", BT_CODE_IRQ_EXIT },
 };
 
-static bool matches(const char *name, size_t length, const char *pattern)
+static bool matches(const char *name, const char *pattern)
 {
 	size_t fixed = strlen(pattern) - 1;
 
-	if (*pattern == '*')
-		return length >= fixed && !strcmp(name + length - fixed, pattern + 1);
 	return pattern[fixed] == '*' ? !strncmp(name, pattern, fixed) : !strcmp(name, pattern);
 }
 
 static u16 meaning_of(const struct bt_name *name)
 {
-	size_t length = strlen(name->name);
+	const char *suffix = strrchr(name->name, '.');
 
 	if (!strcmp(name->module, "brtally"))
 		return BT_CODE_OWN;
-	for (size_t i = 0; i < ARRAY_SIZE(meanings); i++) {
-		/* Of what a module names, only the compiler's suffixes and prefixes tell. */
-		if (*name->module && !(meanings[i].flags & (BT_CODE_PADDING | BT_CODE_COLD)))
-			continue;
-		if (matches(name->name, length, meanings[i].pattern))
+	if (bt_padding_prefix(name->name))
+		return BT_CODE_PADDING;
+	if (bt_is_thunk(name->name, name->module))
+		return BT_CODE_THUNK;
+	if (suffix && !strcmp(suffix, ".cold"))
+		return BT_CODE_COLD;
+	for (size_t i = 0; !*name->module && i < ARRAY_SIZE(meanings); i++) {
+		if (matches(name->name, meanings[i].pattern))
 			return meanings[i].flags;
 	}
 	return 0;

@@ -8,10 +8,16 @@
 #include "function.h"
 
 /* Decoders mark the indirect-branch thunks too, by shape, as some have no name. */
+bool bt_is_thunk(const char *name, const char *module)
+{
+	return !*module &&
+	       (str_has_prefix(name, "__x86_indirect_") || strstr(name, "_return_thunk") ||
+		!strcmp(name, "srso_safe_ret") || !strcmp(name, "srso_alias_safe_ret"));
+}
+
 static bool is_thunk(const struct bt_function *function)
 {
-	return !function->symbol->is_file && (str_has_prefix(function->name, "__x86_indirect_") ||
-					      strstr(function->name, "_return_thunk"));
+	return !function->symbol->is_file && bt_is_thunk(function->name, function->module);
 }
 
 /* This is the same at each load, and tells static namesakes apart. */

@@ -34,6 +34,9 @@ static inline size_t bt_padding_prefix(const char *name)
 	return str_has_prefix(name, "__pfx_") ?: str_has_prefix(name, "__cfi_");
 }
 
+/* Whether the symbol is one of the kernel's retpolines or return thunks. */
+bool bt_is_thunk(const char *name, const char *module);
+
 static inline int bt_compare(u64 a, u64 b)
 {
 	return (a > b) - (a < b);

@@ -4,6 +4,7 @@
 #include <linux/seq_file.h>
 
 #include "view/edges.h"
+#include "view/function.h"
 #include "view/named.h"
 #include "view/verdict.h"
 
@@ -233,6 +234,13 @@ static void edges_sum_by_address(struct kunit *test)
 	KUNIT_EXPECT_STREQ(test, (const char *)f->text, "2000 3005 3\n4014 4018 3\n");
 }
 
+static void only_the_kernel_has_thunks(struct kunit *test)
+{
+	KUNIT_EXPECT_TRUE(test, bt_is_thunk("__x86_indirect_thunk_rax", ""));
+	KUNIT_EXPECT_TRUE(test, bt_is_thunk("srso_safe_ret", ""));
+	KUNIT_EXPECT_FALSE(test, bt_is_thunk("my_return_thunk", "driver"));
+}
+
 static void the_verdict_gives_reasons(struct kunit *test)
 {
 	struct fixture *f = test->priv;
@@ -258,6 +266,7 @@ static struct kunit_case view_cases[] = {
 	KUNIT_CASE(a_file_is_one_function),
 	KUNIT_CASE(a_filter_shows_only_calls_of_the_outside),
 	KUNIT_CASE(edges_sum_by_address),
+	KUNIT_CASE(only_the_kernel_has_thunks),
 	KUNIT_CASE(the_verdict_gives_reasons),
 	{}
 };
