@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/interval_tree_generic.h>
+#include <linux/sizes.h>
 #include <linux/slab.h>
 #include <linux/string.h>
 
@@ -7,6 +8,14 @@
 #include "text/journal.h"
 
 #define CODE_STEP	256
+#define BLOCK_BYTES	SZ_64K
+
+/* Pieces come from blocks, since a kernel with debugging takes a stack trace for each kmalloc(). */
+struct bt_piece_block {
+	struct bt_piece_block *older;
+	size_t used;
+	u8 pieces[];
+};
 
 static u64 first_byte(const struct bt_piece *piece)
 {
@@ -28,18 +37,31 @@ void bt_image_init(struct bt_image *image)
 	mutex_init(&image->mutex);
 }
 
-static void free_tree(struct rb_root_cached *tree)
-{
-	struct bt_piece *piece, *next;
-
-	rbtree_postorder_for_each_entry_safe(piece, next, &tree->rb_root, node)
-		kfree(piece);
-}
-
 void bt_image_free(struct bt_image *image)
 {
-	free_tree(&image->code);
-	free_tree(&image->symbols);
+	while (image->blocks) {
+		struct bt_piece_block *block = image->blocks;
+
+		image->blocks = block->older;
+		kvfree(block);
+	}
+}
+
+static struct bt_piece *alloc_piece(struct bt_image *image, size_t length)
+{
+	size_t size = ALIGN(sizeof(struct bt_piece) + length, __alignof__(struct bt_piece));
+	struct bt_piece_block *block = image->blocks;
+
+	if (!block || block->used + size > BLOCK_BYTES - sizeof(*block)) {
+		block = kvmalloc(BLOCK_BYTES, GFP_KERNEL | __GFP_NOWARN);
+		if (!block)
+			return NULL;
+		*block = (struct bt_piece_block){ .older = image->blocks };
+		image->blocks = block;
+		WRITE_ONCE(image->memory, image->memory + BLOCK_BYTES);
+	}
+	block->used += size;
+	return (struct bt_piece *)(block->pieces + block->used - size);
 }
 
 static struct bt_piece *find(struct rb_root_cached *tree, u64 version, u64 ip)
@@ -73,14 +95,12 @@ static struct bt_piece *extend(struct rb_root_cached *tree, const struct bt_piec
 static struct bt_piece *insert(struct bt_image *image, struct rb_root_cached *tree,
 			       const struct bt_piece *wanted, size_t length)
 {
-	struct bt_piece *piece;
+	struct bt_piece *piece = alloc_piece(image, length);
 
-	piece = kmalloc(struct_size(piece, data, length), GFP_KERNEL | __GFP_NOWARN);
 	if (!piece)
 		return NULL;
 	*piece = *wanted;
 	pieces_insert(piece, tree);
-	WRITE_ONCE(image->memory, image->memory + struct_size(piece, data, length));
 	return piece;
 }
 

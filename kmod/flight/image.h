@@ -27,6 +27,7 @@ struct bt_piece {
 struct bt_image {
 	struct mutex mutex;	/* guards all of it */
 	struct rb_root_cached code, symbols;
+	struct bt_piece_block *blocks;
 	u32 nr_symbols;
 	size_t strings_size;
 	size_t memory;

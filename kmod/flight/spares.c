@@ -24,7 +24,7 @@ static struct spare {
 	struct bt_recording *recording;
 } spares[NR_SPARES];
 
-/* Makes collectors take turns, and keeps the spares from being freed under them. */
+/* Makes collectors take turns. */
 static DEFINE_MUTEX(spares_mutex);
 static atomic_t last_number;
 
