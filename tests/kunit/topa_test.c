@@ -169,6 +169,41 @@ static void every_byte_is_read_once_single_entry(struct kunit *test)
 	any_schedule(test, true);
 }
 
+/* The CPU would raise a PMI or stop if the table let it. */
+static void any_laps(struct kunit *test, bool single_entry, size_t size)
+{
+	struct bt_topa *topa = test->priv;
+	u8 *copy = kunit_kmalloc(test, SZ_128K, GFP_KERNEL);
+	struct rnd_state random;
+	struct cpu cpu = {};
+	size_t i;
+
+	KUNIT_ASSERT_NOT_NULL(test, copy);
+	KUNIT_ASSERT_EQ(test, bt_topa_alloc_circular(topa, 9 * SZ_64K, NUMA_NO_NODE, single_entry),
+			0);
+	KUNIT_EXPECT_EQ(test, bt_topa_size(topa), size);
+	prandom_seed_state(&random, 1);
+	while (cpu.written < 5 * size) {
+		trace(test, &cpu, topa, SZ_128K + prandom_u32_state(&random) % (2 * size));
+		bt_topa_copy(topa, topa->head, copy, SZ_128K);
+		for (i = 0; i < SZ_128K && copy[i] == nth_byte(cpu.written - SZ_128K + i);)
+			i++;
+		KUNIT_ASSERT_EQ(test, i, SZ_128K);
+	}
+	KUNIT_EXPECT_EQ(test, cpu.pmis, 0);
+	KUNIT_EXPECT_FALSE(test, cpu.stopped);
+}
+
+static void a_circular_ring_has_the_last_bytes(struct kunit *test)
+{
+	any_laps(test, false, 9 * SZ_64K);
+}
+
+static void a_circular_ring_of_one_entry_too(struct kunit *test)
+{
+	any_laps(test, true, SZ_512K);
+}
+
 static int topa_test_init(struct kunit *test)
 {
 	test->priv = kunit_kzalloc(test, sizeof(struct bt_topa), GFP_KERNEL);
@@ -188,6 +223,8 @@ static struct kunit_case topa_cases[] = {
 	KUNIT_CASE(impossible_pointers_are_refused),
 	KUNIT_CASE(every_byte_is_read_once),
 	KUNIT_CASE(every_byte_is_read_once_single_entry),
+	KUNIT_CASE(a_circular_ring_has_the_last_bytes),
+	KUNIT_CASE(a_circular_ring_of_one_entry_too),
 	{}
 };
 
