@@ -7,6 +7,7 @@ int bt_cmd_decode(int argc, char **argv);
 int bt_cmd_record(int argc, char **argv);
 int bt_cmd_report(int argc, char **argv);
 int bt_cmd_save(int argc, char **argv);
+int bt_cmd_top(int argc, char **argv);
 int bt_cmd_verify(int argc, char **argv);
 
 #endif

@@ -16,6 +16,7 @@ static const struct command {
 	{ "save", "keep the present counts or flight recordings in a capture", bt_cmd_save },
 	{ "report", "print a view from a capture", bt_cmd_report },
 	{ "verify", "check a capture's counts with libipt", bt_cmd_verify },
+	{ "top", "show the hottest functions, live", bt_cmd_top },
 	{ "decode", "print the branch histogram or the packets of a trace", bt_cmd_decode },
 };
 
