@@ -16,7 +16,8 @@ LIBRARY_SRC := $(DECODER_SRC) $(addprefix kmod/view/,edges.c function.c named.c 
 HISTORY_SRC := $(wildcard kmod/history/*.c)
 LIBRARY_SRC += $(HISTORY_SRC)
 CAPTURE_SRC := $(wildcard userspace/capture/*.c) kmod/snapshot/write.c $(LIBRARY_SRC)
-COMMAND_SRC := $(wildcard userspace/brtally/*.c) $(CAPTURE_SRC)
+ORDER_SRC := $(wildcard userspace/order/*.c) kmod/view/working_set.c
+COMMAND_SRC := $(wildcard userspace/brtally/*.c) $(CAPTURE_SRC) $(ORDER_SRC)
 
 # $(call objects,FLAVOUR,SOURCES)
 objects = $(patsubst %,build/obj/$(1)/%.o,$(basename $(2)))

@@ -4,6 +4,7 @@
 #define BRTALLY_COMMANDS_H
 
 int bt_cmd_decode(int argc, char **argv);
+int bt_cmd_order(int argc, char **argv);
 int bt_cmd_record(int argc, char **argv);
 int bt_cmd_report(int argc, char **argv);
 int bt_cmd_save(int argc, char **argv);

@@ -17,6 +17,7 @@ static const struct command {
 	{ "report", "print a view from a capture", bt_cmd_report },
 	{ "verify", "check a capture's counts with libipt", bt_cmd_verify },
 	{ "top", "show the hottest functions, live", bt_cmd_top },
+	{ "order", "order functions so that a program touches fewer pages", bt_cmd_order },
 	{ "decode", "print the branch histogram or the packets of a trace", bt_cmd_decode },
 };
 

@@ -10,6 +10,7 @@
 #include "commands.h"
 #include "history/heading.h"
 #include "lib/program.h"
+#include "order/user_view.h"
 
 static const char usage[] =
 	"Usage: brtally report DIR [VIEW]\n"
@@ -77,6 +78,8 @@ static void show(const struct bt_capture *capture, const char *view)
 
 	if (is_among(view, texts, ARRAY_SIZE(texts))) {
 		show_text(&output, capture, view);
+		if (!strcmp(view, "working_set"))
+			bt_user_working_set_show(&output, capture);
 	} else if (is_among(view, bt_history_names, BT_NR_HISTORY_FORMATS)) {
 		if (!capture->flight)
 			bt_die("%s has no flight recording; record with --mode flight",
