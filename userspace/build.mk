@@ -71,6 +71,14 @@ build/tests/history-ipt: $(call objects,user,tests/host/history-ipt.c userspace/
 		$(LIBRARY_SRC))
 	$(call link,$(CC) $(CFLAGS),-lipt -lelf)
 
+build/tests/order: $(call objects,checked,tests/host/kunit.c tests/host/order-property.c \
+		$(addprefix userspace/order/,arrange.c kernel.c plan.c usage.c) \
+		userspace/lib/program.c kmod/view/function.c)
+	$(call link,$(CC) $(SANITIZE))
+
+build/tests/order-capture: $(call objects,user,tests/host/order-capture.c $(CAPTURE_SRC))
+	$(call link,$(CC) $(CFLAGS),-lelf -lzstd)
+
 # For arm64, linked statically so that qemu-aarch64 runs them as they are.
 
 ARM64 := build/arm64
@@ -110,6 +118,7 @@ $(FUZZERS): build/fuzz/%: build/obj/fuzz/tests/fuzz/%.o $(call objects,fuzz,$(CA
 	$(call link,$(CLANG) $(SANITIZE) -fsanitize=fuzzer,-lelf -lzstd -lZydis)
 
 build/fuzz/etm: $(call objects,fuzz,$(addprefix tests/kunit/,etm_rig.c etm_sim.c pt_rig.c))
+build/fuzz/order: $(call objects,fuzz,$(ORDER_SRC))
 build/fuzz/inputs: LDFLAGS += -Wl,--wrap=bt_die
 
 -include $(shell find build/obj -name '*.d' 2>/dev/null)

@@ -18,3 +18,8 @@ gives() {
 	head -n 40 out err | sed 's/^/# /'
 	return 1
 }
+
+# Usage: holds AWK_CONDITION
+holds() {
+	awk "BEGIN { exit !($1) }"
+}
