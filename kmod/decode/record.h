@@ -81,6 +81,7 @@ enum bt_loss {
 	BT_LOSS_HARDWARE,	/* the trace unit failed or was switched off */
 	BT_LOSS_TEXT,		/* code may have changed unseen */
 	BT_LOSS_TRACE_STOP,	/* a CPU ran into a TraceStop range */
+	BT_LOSS_CONTEXT,	/* code ran that may be a task's or an interrupt's */
 	BT_NR_LOSSES
 };
 

@@ -20,6 +20,7 @@
 struct opening {
 	const struct bt_control *control;
 	bool replace;		/* the list was opened with ">", and nothing is written yet */
+	bool failed;		/* the latest write did, so closing completes nothing */
 	char *rest;		/* what the latest write left unfinished, or NULL */
 };
 
@@ -167,6 +168,7 @@ static ssize_t control_write(struct file *file, const char __user *buf, size_t s
 		err = write_text(opening, text, control->store_list && !(size % STDIO_BLOCK));
 		kvfree(text);
 	}
+	opening->failed = err;
 	mutex_unlock(&m->lock);
 	return err ?: size;
 }
@@ -178,7 +180,8 @@ static int control_release(struct inode *inode, struct file *file)
 	char nothing[] = "";
 
 	/* Only the error log can tell of a refusal now. */
-	if (opening->control->store_list && (opening->replace || opening->rest)) {
+	if (opening->control->store_list && !opening->failed &&
+	    (opening->replace || opening->rest)) {
 		mutex_lock(&bt_session_mutex);
 		store_locked(opening->control, opening->rest ?: nothing, !opening->replace);
 		mutex_unlock(&bt_session_mutex);

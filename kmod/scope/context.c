@@ -25,6 +25,7 @@ static const struct function {
 } functions[] = {
 	/* What an interrupted task does for itself before the interrupt returns. */
 	{ "schedule", BT_ROLE_TASK_WORK },
+	{ "schedule_idle", BT_ROLE_TASK_WORK },
 	{ "preempt_schedule_irq", BT_ROLE_TASK_WORK },
 	{ "arch_do_signal_or_restart", BT_ROLE_TASK_WORK },
 	{ "task_work_run", BT_ROLE_TASK_WORK },

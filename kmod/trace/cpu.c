@@ -203,6 +203,11 @@ void bt_cpu_note(struct bt_cpu *cpu, enum bt_note note, u64 value)
 	}
 }
 
+bool bt_cpu_would_lack_context(void)
+{
+	return bt_plan.contexts != BT_BOTH && (bt_context_now() & BT_NOTE_IN_UNKNOWN);
+}
+
 /* Each start repeats the notes that have a state, for a decoder that has lost its way. */
 static void write_notes(struct bt_cpu *cpu)
 {
@@ -212,8 +217,10 @@ static void write_notes(struct bt_cpu *cpu)
 		return;
 	cpu->muted = mutes(cpu) && !gate_is_open();
 	bt_cpu_note(cpu, BT_NOTE_MUTE, cpu->muted);
-	if (!cpu->context_known || !cpu->synced)
+	if (!cpu->context_known || !cpu->synced) {
 		bt_cpu_note(cpu, BT_NOTE_CONTEXT, bt_context_now());
+		bt_stat_add(BT_LOSS_CONTEXT, bt_cpu_would_lack_context());
+	}
 	cpu->context_known = true;
 }
 

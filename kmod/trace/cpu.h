@@ -61,6 +61,8 @@ struct bt_cpu {
 		u64 served;	/* other CPUs read this */
 		u64 goal;	/* the head when @serving was taken */
 		bool flush;
+		int boost;	/* how often a slice's budget is doubled */
+		u64 head, tail;	/* as the latest slice found them */
 	} drain;
 };
 
@@ -104,6 +106,9 @@ static inline u8 *bt_cpu_put_note(u8 *to, enum bt_note note, u64 value)
 }
 
 /* These act on this CPU, and need interrupts off. */
+
+/* Whether a start here and now would cost a BT_LOSS_CONTEXT. */
+bool bt_cpu_would_lack_context(void);
 
 /* One that cannot trace counts a BT_LOSS_HARDWARE. */
 void bt_cpu_start(void);

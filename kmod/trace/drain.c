@@ -9,6 +9,7 @@
 
 /* Some 30 us of decoding. */
 #define SLICE_BUDGET	3000
+#define MAX_BOOST	6
 
 /* Makes the two counters change together. */
 static DEFINE_RAW_SPINLOCK(ticket_lock);
@@ -66,20 +67,27 @@ static void collect_decoder_stats(struct bt_cpu *cpu)
 }
 
 /*
- * From half full on, the budget doubles with each sixteenth of the ring. So a slice
- * comes to decode more than the interrupt that ran it wrote, even under a tracer.
+ * While work waits, slices grow until one decodes twice what is written between two.
+ * Otherwise interrupts, or a tracer in them, could keep the wait from ending.
  */
-static long budget_of(const struct bt_cpu *cpu)
+static long next_budget(struct bt_cpu *cpu)
 {
-	long sixteenths = 16 * bt_topa_unread(&cpu->topa) / bt_topa_size(&cpu->topa);
+	struct bt_drain *drain = &cpu->drain;
+	u64 written = cpu->topa.head - drain->head, decoded = cpu->topa.tail - drain->tail;
 
-	return SLICE_BUDGET << (sixteenths < 8 ? 0 : min(sixteenths - 6, 6L));
+	if (bt_cpu_pressure(cpu) == BT_PRESSURE_LOW)
+		drain->boost = 0;
+	else
+		drain->boost = clamp(drain->boost + (2 * written > decoded ? 1 : -1), 0, MAX_BOOST);
+	drain->head = cpu->topa.head;
+	drain->tail = cpu->topa.tail;
+	return SLICE_BUDGET << drain->boost;
 }
 
 void bt_drain_decode(struct bt_cpu *cpu)
 {
 	struct bt_topa *topa = &cpu->topa;
-	long budget = budget_of(cpu);
+	long budget = next_budget(cpu);
 	u64 start = local_clock();
 
 	bt_code_catch_up(&cpu->code_cursor, cpu->decoder);

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <linux/delay.h>
 #include <linux/interrupt.h>
 #include <linux/irq_work.h>
 #include <linux/sched.h>
@@ -21,6 +22,9 @@
  * a ring takes to decode, and far shorter than any watchdog's patience.
  */
 #define MAX_BURST_NS	NSEC_PER_SEC
+
+/* How often a start waits for a CPU to leave a softirq. */
+#define MAX_START_TRIES	100
 
 struct service {
 	struct irq_work work;
@@ -236,8 +240,24 @@ void bt_service_apply_options(void)
 	on_each_cpu(arm_poll_timer, NULL, true);
 }
 
-static void start_here(void *unused)
+struct start {
+	unsigned int tries;
+	bool again;
+};
+
+static bool is_inactive(int nr, void *unused)
 {
+	return !per_cpu(bt_cpus.active, nr);
+}
+
+static void start_here(void *info)
+{
+	struct start *start = info;
+
+	if (start->tries < MAX_START_TRIES && bt_cpu_would_lack_context()) {
+		WRITE_ONCE(start->again, true);
+		return;
+	}
 	this_cpu_ptr(&services)->burst_start = 0;
 	bt_cpu_start();
 	arm_poll_timer(NULL);
@@ -245,11 +265,18 @@ static void start_here(void *unused)
 
 void bt_service_start(const struct cpumask *cpus)
 {
+	struct start start = {};
 	unsigned int nr;
 
 	for_each_cpu(nr, cpus)
 		bt_cpu_prepare(nr);
-	on_each_cpu_mask(cpus, start_here, NULL, true);
+	for (;;) {
+		on_each_cpu_cond_mask(is_inactive, start_here, &start, true, cpus);
+		if (!start.again)
+			break;
+		start = (struct start){ .tries = start.tries + 1 };
+		fsleep(100);
+	}
 }
 
 static void stop_here(void *unused)

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/file.h>
 #include <linux/highmem.h>
+#include <linux/iversion.h>
 #include <linux/jhash.h>
 #include <linux/pagemap.h>
 #include <linux/slab.h>
@@ -37,6 +38,16 @@ static const char *copy_path(struct file *file)
 	return path;
 }
 
+/* The version also changes with the file's name or mode, so it serves only where time cannot. */
+static u64 version_if_fresh(struct inode *inode, const struct timespec64 *mtime)
+{
+	struct timespec64 now = current_time(inode);
+
+	if (!IS_I_VERSION(inode) || timespec64_compare(mtime, &now) < 0)
+		return 0;
+	return inode_query_iversion(inode);
+}
+
 struct bt_mapping *bt_mapping_create(struct vm_area_struct *vma, u64 start)
 {
 	struct bt_mapping *mapping;
@@ -49,10 +60,11 @@ struct bt_mapping *bt_mapping_create(struct vm_area_struct *vma, u64 start)
 		return NULL;
 	mapping->base = start - (vma->vm_pgoff << PAGE_SHIFT);
 	if (vma->vm_file) {
-		const struct inode *inode = file_inode(vma->vm_file);
+		struct inode *inode = file_inode(vma->vm_file);
 
 		mapping->file = get_file(vma->vm_file);
 		mapping->mtime = bt_inode_mtime(inode);
+		mapping->version = version_if_fresh(inode, &mapping->mtime);
 		mapping->name.path = copy_path(mapping->file);
 		mapping->name.identity = jhash_3words(inode->i_sb->s_dev, inode->i_ino,
 						      mapping->mtime.tv_nsec, mapping->mtime.tv_sec);
@@ -81,7 +93,7 @@ bool bt_mapping_equal(const struct bt_mapping *a, const struct bt_mapping *b)
 {
 	return a->base == b->base && a->vdso == b->vdso &&
 	       (a->vdso || a->file->f_mapping == b->file->f_mapping) &&
-	       timespec64_equal(&a->mtime, &b->mtime);
+	       timespec64_equal(&a->mtime, &b->mtime) && a->version == b->version;
 }
 
 bool bt_mapping_is_intact(const struct bt_mapping *mapping)
@@ -91,7 +103,9 @@ bool bt_mapping_is_intact(const struct bt_mapping *mapping)
 
 	if (!file)
 		return true;
-	/* The time is too coarse to show every write, and misses those through memory. */
+	if (mapping->version && !inode_eq_iversion(file_inode(file), mapping->version))
+		return false;
+	/* Neither that nor the time shows writes through memory. */
 	mtime = bt_inode_mtime(file_inode(file));
 	return timespec64_equal(&mtime, &mapping->mtime) && !(file->f_mode & FMODE_WRITE) &&
 	       !inode_is_open_for_write(file_inode(file)) && !mapping_writably_mapped(file->f_mapping);

@@ -14,6 +14,9 @@
 #define GFP_SPACE	(GFP_ATOMIC | __GFP_NOWARN)
 #define HASH_ORDER	10
 
+/* Stands in a tree for code that can run and cannot be read. */
+#define UNREADABLE	xa_mk_value(1)
+
 struct space {
 	const struct mm_struct *mm;	/* only a key */
 	u32 number;
@@ -23,8 +26,9 @@ struct space {
 
 	/* Guards changes to @tree and @mappings. Page faults make some, side by side. */
 	spinlock_t change_lock;
-	struct maple_tree tree;		/* address to mapping */
+	struct maple_tree tree;		/* address to mapping, or to UNREADABLE */
 	struct list_head mappings;	/* those in @tree */
+	bool given_up;			/* a change found no memory, so @tree stays empty */
 
 	/* Held by those who use a mapping that they found in @tree. Slices take it. */
 	raw_spinlock_t use_lock;
@@ -61,6 +65,13 @@ u16 bt_space_number(const struct mm_struct *mm)
 	return number;
 }
 
+static struct bt_mapping *mapping_at(struct space *space, u64 ip)
+{
+	void *entry = mtree_load(&space->tree, ip);
+
+	return entry == UNREADABLE ? NULL : entry;
+}
+
 size_t bt_space_read(void *ctx, u16 number, u64 ip, u8 *buf, size_t size)
 {
 	struct space *space;
@@ -75,7 +86,7 @@ size_t bt_space_read(void *ctx, u16 number, u64 ip, u8 *buf, size_t size)
 		bool valid;
 
 		raw_spin_lock_irqsave(&space->use_lock, flags);
-		mapping = mtree_load(&space->tree, ip + done);
+		mapping = mapping_at(space, ip + done);
 		valid = mapping && bt_mapping_read(mapping, ip + done, buf + done, part);
 		raw_spin_unlock_irqrestore(&space->use_lock, flags);
 		if (!valid)
@@ -102,8 +113,8 @@ bool bt_space_name_record(struct bt_record *record)
 	record->space = 0;
 	if (space) {
 		raw_spin_lock(&space->use_lock);
-		from = mtree_load(&space->tree, record->from);
-		to = bt_is_run(record) ? from : mtree_load(&space->tree, record->to);
+		from = mapping_at(space, record->from);
+		to = bt_is_run(record) ? from : mapping_at(space, record->to);
 		/* The decoder may have followed code from its cache. */
 		intact = !from || bt_mapping_is_intact(from);
 		record->space = bt_user_space_of(name_at(from), name_at(to));
@@ -123,7 +134,8 @@ static void sweep(struct space *space)
 	list_for_each_entry(mapping, &space->mappings, node)
 		mapping->in_use = false;
 	mt_for_each(&space->tree, mapping, addr, ULONG_MAX)
-		mapping->in_use = true;
+		if (mapping != UNREADABLE)
+			mapping->in_use = true;
 
 	/* Waits for those who found one earlier. */
 	raw_spin_lock_irq(&space->use_lock);
@@ -149,10 +161,27 @@ static bool overlaps(struct space *space, u64 first, u64 last, const struct bt_m
 	spin_lock(&space->change_lock);
 	mt_for_each(&space->tree, old, addr, last) {
 		any = true;
-		*differs |= !new || !bt_mapping_equal(old, new);
+		if (old == UNREADABLE)
+			*differs |= !!new;
+		else
+			*differs |= !new || !bt_mapping_equal(old, new);
 	}
 	spin_unlock(&space->change_lock);
 	return any;
+}
+
+/* Returns false if it has dropped all code instead, since the old must not stay. */
+static bool store(struct space *space, u64 first, u64 last, void *entry)
+{
+	/* A slice would spin on a node that is half replaced. */
+	local_irq_disable();
+	if (!space->given_up && mtree_store_range(&space->tree, first, last, entry, GFP_SPACE)) {
+		mtree_destroy(&space->tree);
+		space->given_up = true;
+		bt_stat_add(BT_LOSS_NO_CODE, 1);
+	}
+	local_irq_enable();
+	return !space->given_up;
 }
 
 /* Takes over @new, which is NULL for code that cannot be read. */
@@ -160,20 +189,14 @@ static void replace(struct space *space, u64 first, u64 last, struct bt_mapping 
 {
 	bool differs, any = overlaps(space, first, last, new, &differs);
 
-	if (!any && !new)
-		return;
 	if (differs)
 		bt_service_drain(BT_DRAIN_FLUSH);
 
 	spin_lock(&space->change_lock);
 	if (new)
 		list_add(&new->node, &space->mappings);
-	if (mtree_store_range(&space->tree, first, last, new, GFP_SPACE)) {
-		/* The old code must not stay, and dropping all of it needs no memory. */
-		mtree_destroy(&space->tree);
-		any = true;
-	}
-	if (any)
+	differs |= !store(space, first, last, new ?: UNREADABLE);
+	if (any || differs)
 		sweep(space);
 	spin_unlock(&space->change_lock);
 
@@ -250,7 +273,9 @@ static void remove_space(struct space *space)
 		bt_code_forget_all();
 	xa_unlock(&by_number);
 
+	local_irq_disable();
 	mtree_destroy(&space->tree);
+	local_irq_enable();
 	sweep(space);
 	kfree_rcu(space, rcu);
 }

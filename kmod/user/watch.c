@@ -3,7 +3,10 @@
 #include <linux/mm.h>
 #include <linux/sched/mm.h>
 #include <linux/sched/signal.h>
+#include <linux/sched/task_stack.h>
 #include <linux/xarray.h>
+#include <asm/syscall.h>
+#include <asm/unistd_32_ia32.h>
 
 #include "error_log.h"
 #include "hook/function.h"
@@ -31,15 +34,18 @@ static void leave(void)
 	rcu_read_unlock();
 }
 
-/* perf_event_mmap(vma): after mmap() and mprotect(), before any page of it can fault in. */
-static void on_mmap(struct pt_regs *regs)
+static void map_whole(struct vm_area_struct *vma)
 {
-	struct vm_area_struct *vma = (void *)bt_hook_arg(regs, 0);
-
 	if (!enter())
 		return;
 	bt_space_map(vma, vma->vm_start, vma->vm_start, vma->vm_end - vma->vm_start);
 	leave();
+}
+
+/* perf_event_mmap(vma): after mmap() and mprotect(), before any page of it can fault in. */
+static void on_mmap(struct pt_regs *regs)
+{
+	map_whole((void *)bt_hook_arg(regs, 0));
 }
 
 /* copy_vma(&vma, addr, len, pgoff): mremap() moves a mapping. */
@@ -52,6 +58,25 @@ static void on_mremap(struct pt_regs *regs)
 		return;
 	bt_space_map(vma, from, bt_hook_arg(regs, 1), bt_hook_arg(regs, 2));
 	leave();
+}
+
+/* vm_stat_account(mm, flags, pages): all that shows when mremap() grows a mapping in place. */
+static void on_growth(struct pt_regs *regs)
+{
+	struct mm_struct *mm = (void *)bt_hook_arg(regs, 0);
+	struct pt_regs *call = task_pt_regs(current);
+	struct vm_area_struct *vma;
+	unsigned long args[6];
+
+	if (!(bt_hook_arg(regs, 1) & VM_EXEC) || (long)bt_hook_arg(regs, 2) <= 0 ||
+	    mm != current->mm)
+		return;
+	if (syscall_get_nr(current, call) != (in_ia32_syscall() ? __NR_ia32_mremap : __NR_mremap))
+		return;
+	syscall_get_arguments(current, call, args);
+	vma = vma_lookup(mm, untagged_addr(args[0]));
+	if (vma)
+		map_whole(vma);
 }
 
 /* __anon_vma_prepare(vma): before its first private page, also for a debugger or a uprobe. */
@@ -102,6 +127,7 @@ static void on_exec(void *unused, struct task_struct *task, pid_t old_pid,
 static struct bt_hook hooks[] = {
 	{ "perf_event_mmap", on_mmap, true },
 	{ "copy_vma", on_mremap, true },
+	{ "vm_stat_account", on_growth, true },
 	{ "__anon_vma_prepare", on_first_write, true },
 	{ "exit_mmap", on_exit, true },
 };

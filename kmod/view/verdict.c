@@ -15,6 +15,7 @@ const struct bt_loss_name bt_loss_names[] = {
 	[BT_LOSS_HARDWARE]	= { "lost_hardware_error", "hardware error" },
 	[BT_LOSS_TEXT]		= { "lost_unwatched_code", "code may have changed unseen" },
 	[BT_LOSS_TRACE_STOP]	= { "lost_trace_stop", "TraceStop" },
+	[BT_LOSS_CONTEXT]	= { "lost_unknown_context", "unknown context" },
 };
 
 static_assert(ARRAY_SIZE(bt_loss_names) == BT_NR_LOSSES);

@@ -6,7 +6,7 @@
 # Usage: start NAME HOW [GO], for a reader whose output goes to $tmp/NAME
 start() {
 	bin/ring_reader "$2" "$tmp/$1.ready" ${3:+"$3"} >"$tmp/$1" &
-	until [ -e "$tmp/$1.ready" ]; do
+	until [ -e "$tmp/$1.ready" ] || ! kill -0 $!; do
 		usleep 10000
 	done
 }

@@ -43,14 +43,17 @@ trace './driver mremap code'
 check "moved code is exact" is_exact
 check "and sums under its file" loops code 98 2
 
-for how in anonymous mprotect poke write; do
-	trace "./driver $how code"
+trace './driver grow code'
+check "code that grows over another file's is exact" is_exact
+
+mkdir "$tmp/disk"
+mount -t tmpfs none "$tmp/disk"
+for how in anonymous mprotect poke write write-at-once; do
+	trace "./driver $how $tmp/disk/code"
 	check "$how: rewritten code is a counted gap" verdict_is 'no \(unreadable code'
 	check "$how: and no edge is invented" edges_are_lower_bounds
 done
 
-mkdir "$tmp/disk"
-mount -t tmpfs none "$tmp/disk"
 cp loop-100 "$tmp/disk/odd name"
 trace "'$tmp/disk/odd name'; umount $tmp/disk"
 check "a program that has ended does not hold its file system" rmdir "$tmp/disk"

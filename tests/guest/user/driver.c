@@ -48,13 +48,20 @@ static void by_dlopen(char *file)
 	dlclose(plugin);
 }
 
-static void *map_loop(char *file)
+/* Maps the first page of a new file that has @bytes at @offset. */
+static void *map_at(void *at, char *file, const void *bytes, ssize_t size, off_t offset)
 {
 	int fd = open(file, O_CREAT | O_WRONLY | O_TRUNC, 0700);
 
-	if (write(fd, code, sizeof(code)) != sizeof(code) || close(fd))
+	if (pwrite(fd, bytes, size, offset) != size || close(fd))
 		err(1, "%s", file);
-	return mmap(NULL, PAGE, PROT_READ | PROT_EXEC, MAP_PRIVATE, open(file, O_RDONLY), 0);
+	return mmap(at, PAGE, PROT_READ | PROT_EXEC, MAP_PRIVATE | (at ? MAP_FIXED : 0),
+		    open(file, O_RDONLY), 0);
+}
+
+static void *map_loop(char *file)
+{
+	return map_at(NULL, file, code, sizeof(code), 0);
 }
 
 static void by_mremap(char *file)
@@ -63,6 +70,18 @@ static void by_mremap(char *file)
 
 	run(at);
 	run(mremap(at, PAGE, PAGE, MREMAP_MAYMOVE | MREMAP_FIXED, to));
+}
+
+/* The second page of @file comes to lie where another file was. */
+static void by_growth(char *file)
+{
+	char *at = mmap(NULL, 2 * PAGE, 0, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+
+	run(map_at(at + PAGE, "other", code, sizeof(code), 0));
+	munmap(at + PAGE, PAGE);
+	if (mremap(map_at(at, file, patch, sizeof(patch), PAGE), PAGE, 2 * PAGE, 0) != at)
+		err(1, "mremap");
+	run(at + PAGE);
 }
 
 static void rewrite(char *file, const char *how)
@@ -78,7 +97,8 @@ static void rewrite(char *file, const char *how)
 	} else {
 		int poke = !strcmp(how, "poke");
 
-		usleep(20000);
+		if (strcmp(how, "write-at-once"))
+			usleep(20000);
 		fd = open(poke ? "/proc/self/mem" : file, O_WRONLY);
 		if (pwrite(fd, patch, sizeof(patch), poke ? (uintptr_t)at : 0) < 0 || close(fd))
 			err(1, "%s", how);
@@ -86,12 +106,14 @@ static void rewrite(char *file, const char *how)
 	run(at);
 }
 
-static void anonymous(void)
+/* A file then takes its place. */
+static void anonymous(char *file)
 {
 	void *at = mmap(NULL, PAGE, PROT_READ | PROT_WRITE | PROT_EXEC, MAP_PRIVATE | MAP_ANONYMOUS,
 			-1, 0);
 
 	run(memcpy(at, code, sizeof(code)));
+	map_at(at, file, patch, sizeof(patch), 0);
 }
 
 int main(int argc, char **argv)
@@ -108,7 +130,9 @@ int main(int argc, char **argv)
 		else if (!strcmp(argv[1], "mremap"))
 			by_mremap(argv[i]);
 		else if (!strcmp(argv[1], "anonymous"))
-			anonymous();
+			anonymous(argv[i]);
+		else if (!strcmp(argv[1], "grow"))
+			by_growth(argv[i]);
 		else
 			rewrite(argv[i], argv[1]);
 	}
