@@ -66,6 +66,7 @@ struct bt_pt_config {
 	bool no_ret_compression;	/* DisRETC is known to be set */
 	bool cr3_filter;		/* a write to CR3 can end tracing */
 	bool follow_guests;		/* see below */
+	bool host_only;			/* skip guests, wherever the first sync point lies */
 	bool no_step_cache;		/* walk every step: slow, with the same result */
 	unsigned int nr_ranges;		/* the IP filter, if any */
 	struct {

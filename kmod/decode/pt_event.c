@@ -71,7 +71,8 @@ static void end_psb(struct bt_pt *pt)
 	struct bt_pt_events *events = &pt->events;
 
 	if (!events->synced_once)
-		events->skip_guests = !events->psb_in_guest && !pt->config.follow_guests;
+		events->skip_guests = pt->config.host_only ||
+				      (!events->psb_in_guest && !pt->config.follow_guests);
 	events->synced_once = true;
 
 	if (events->psb_in_guest && events->skip_guests) {

@@ -30,6 +30,7 @@ enum bt_note {
 	BT_NOTE_MARKER,		/* nothing; the string is what the user wrote */
 	BT_NOTE_TEXT,		/* the version of kernel text under which the trace up to here ran */
 	BT_NOTE_GAP,		/* an enum bt_loss: code ran untraced here */
+	BT_NOTE_PAUSE,		/* nothing; tracing was told to stop here, within a task */
 };
 
 #define BT_NOTE_IN_IRQS		GENMASK(1, 0)	/* how many interrupts are being served */

@@ -77,16 +77,27 @@ static noinline_for_stack void note_marker(struct bt_cpu *cpu, const char *text)
 	bt_cpu_append(cpu, notes, bt_cpu_put_note(end, BT_NOTE_MARKER, 0) - notes);
 }
 
+/* A suspend can reset the TSC, and times after that would all lie before the older trace's. */
+static void heed_tsc_reset(struct bt_cpu *cpu)
+{
+	if (cpu->ring.stop_tsc && rdtsc() < cpu->ring.stop_tsc)
+		bt_topa_wipe(&cpu->topa);
+	cpu->ring.stop_tsc = cpu->wanted ? 0 : rdtsc();
+}
+
 static void write_notes(struct bt_cpu *cpu, const struct task_struct *next, const char *marker)
 {
 	bool will_trace = bt_cpu_should_trace(cpu);
 	u64 version = bt_journal_version();
 	struct bt_ring *ring = &cpu->ring;
 
+	heed_tsc_reset(cpu);
 	if (xchg(&ring->missed_nmi, false))
 		bt_cpu_note(cpu, BT_NOTE_GAP, BT_LOSS_NMI);
 	if (marker)
 		note_marker(cpu, marker);
+	if (ring->in_task && !next && !will_trace)
+		bt_cpu_note(cpu, BT_NOTE_PAUSE, 0);
 	if (ring->in_task && (next || !will_trace))
 		note_task_out(cpu);
 	if (version != ring->version)

@@ -22,6 +22,7 @@ struct bt_ring {
 	pid_t pid;
 	char comm[TASK_COMM_LEN];
 	u64 version;		/* of the text that the CPU runs */
+	u64 stop_tsc;		/* when the CPU was stopped; 0 once it is started */
 	u8 mtc_period;
 	u8 contexts;
 };

@@ -29,6 +29,11 @@ struct moment {
 	u64 tsc, until;
 };
 
+struct timer {
+	struct bt_pt_time told;
+	bool in_guest;		/* whose TSC has an offset of its own */
+};
+
 struct bt_events {
 	struct bt_feed feed;
 	struct bt_scan scan;		/* just past @packet */
@@ -38,9 +43,9 @@ struct bt_events {
 	bool traced;
 	bool ended;
 
-	struct bt_pt_time time;
+	struct timer time;
 	struct bt_scan time_scan;	/* just past the packet that told @later */
-	struct bt_pt_time later;
+	struct timer later;
 	u64 last_tsc;			/* of the latest event */
 	/* The decoder reports an edge when the flow leaves its target. This is when it came. */
 	struct moment arrival;
@@ -60,7 +65,7 @@ static_assert(sizeof(struct bt_events) + SMP_CACHE_BYTES <=
 
 static struct moment now(const struct bt_events *events)
 {
-	return (struct moment){ events->time.tsc, events->later.tsc };
+	return (struct moment){ events->time.told.tsc, events->later.told.tsc };
 }
 
 static struct bt_event *add_at(struct bt_events *events, enum bt_event_type type, u64 from, u64 to,
@@ -131,14 +136,26 @@ static void take_turn(void *ctx, enum bt_pt_turn turn, u64 ip)
 	}
 }
 
+/* @scan is just past @packet. A guest's MTC packets are as good as the host's. */
+static void tell_time(struct timer *timer, const struct bt_scan *scan,
+		      const struct bt_pt_packet *packet)
+{
+	if (packet->type == BT_PT_PSB)
+		timer->in_guest = bt_scan_psb_is_in_guest(*scan);
+	else if (packet->type == BT_PT_PIP)
+		timer->in_guest = packet->payload & BT_PT_PIP_NR;
+	if (!timer->in_guest || (packet->type != BT_PT_TSC && packet->type != BT_PT_TMA))
+		bt_pt_time_update(&timer->told, &scan->window->clock, packet);
+}
+
 static void keep_time(struct bt_events *events)
 {
-	const struct bt_pt_clock *clock = &events->feed.window->clock;
 	struct bt_pt_packet packet;
 
-	bt_pt_time_update(&events->time, clock, &events->packet);
-	while (events->later.tsc <= events->time.tsc && bt_scan_next(&events->time_scan, &packet))
-		bt_pt_time_update(&events->later, clock, &packet);
+	tell_time(&events->time, &events->scan, &events->packet);
+	while (events->later.told.tsc <= events->time.told.tsc &&
+	       bt_scan_next(&events->time_scan, &packet))
+		tell_time(&events->later, &events->time_scan, &packet);
 }
 
 /* A task goes by the name that it has when it leaves the CPU, since an exec changes that. */
@@ -191,6 +208,9 @@ static void take_note(struct bt_events *events)
 		break;
 	case BT_NOTE_GAP:
 		add(events, BT_EVENT_GAP, 0, 0)->kind = bt_gap_loss(value);
+		break;
+	case BT_NOTE_PAUSE:
+		add(events, BT_EVENT_PAUSE, 0, 0);
 		break;
 	case BT_NOTE_TEXT:
 		ahead = events->scan;

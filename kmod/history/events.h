@@ -14,6 +14,7 @@ enum bt_event_type {
 	BT_EVENT_OFF,		/* tracing ended */
 	BT_EVENT_RESUMED,	/* the flow is at @to, and the way there is unknown */
 	BT_EVENT_GAP,		/* @kind is an enum bt_loss; @from the last known address, or 0 */
+	BT_EVENT_PAUSE,		/* what ran from here to the next event was out of scope */
 	BT_EVENT_TASK,		/* the task with PID @to and name @string runs from here on */
 	BT_EVENT_MARKER,	/* @string */
 	BT_EVENT_PTWRITE,	/* @to is the value */

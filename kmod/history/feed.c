@@ -37,6 +37,8 @@ void bt_feed_start(struct bt_feed *feed, struct bt_scan *scan, const struct bt_w
 	config.tap = tap;
 	config.ctx = feed;
 	config.no_step_cache = false;
+	/* A window starts at any sync point, also at one in a virtual machine. */
+	config.host_only = true;
 
 	*feed = (struct bt_feed){ .window = window };
 	feed->cut_off = bt_scan_start(scan, window, &feed->stretch);
@@ -65,7 +67,7 @@ void bt_feed_next_stretch(struct bt_feed *feed, struct bt_scan *scan)
 {
 	u64 version = feed->stretch.version;
 
-	feed->stretch = bt_scan_stretch(scan, feed->window);
+	feed->stretch = bt_scan_stretch(scan);
 	if (feed->stretch.version != version)
 		bt_pt_code_changed(feed->pt, 0, U64_MAX);
 }

@@ -16,6 +16,7 @@ enum bt_line_type {
 	BT_LINE_IRET,		/* to @to */
 	BT_LINE_ENTER,		/* code that is not traced led to @to */
 	BT_LINE_LEAVE,		/* to such code, which the trace does not tell */
+	BT_LINE_PAUSE,		/* tracing was told to stop */
 	BT_LINE_PTWRITE,	/* @to is the value */
 	BT_LINE_LOOP,		/* the @from lines before ran @to times in all */
 

@@ -5,6 +5,8 @@
 
 #include "scan.h"
 
+#define PACKETS_PER_PAUSE	250000
+
 static void skip_to_psb(struct bt_scan *scan)
 {
 	scan->at += bt_pt_find_psb(scan->at, scan->end - scan->at);
@@ -28,6 +30,18 @@ bool bt_scan_next(struct bt_scan *scan, struct bt_pt_packet *packet)
 	return true;
 }
 
+bool bt_scan_psb_is_in_guest(struct bt_scan scan)
+{
+	struct bt_pt_packet packet;
+
+	while (bt_scan_next(&scan, &packet) && packet.type != BT_PT_PSBEND &&
+	       packet.type != BT_PT_OVF && packet.type != BT_PT_PSB) {
+		if (packet.type == BT_PT_PIP)
+			return packet.payload & BT_PT_PIP_NR;
+	}
+	return false;
+}
+
 enum bt_note bt_scan_note(const struct bt_pt_packet *packet, struct bt_string *string)
 {
 	enum bt_note note = packet->type == BT_PT_MNT ? bt_note_of(packet->payload) : BT_NOTE_NONE;
@@ -47,9 +61,13 @@ enum bt_note bt_scan_note(const struct bt_pt_packet *packet, struct bt_string *s
 
 bool bt_scan_find(struct bt_scan *scan, enum bt_note note, u64 *value, struct bt_string *string)
 {
+	const struct bt_window *window = scan->window;
 	struct bt_pt_packet packet;
 
-	while (bt_scan_next(scan, &packet)) {
+	for (size_t nr = 1; bt_scan_next(scan, &packet); nr++) {
+		/* The decoder asks too, and heeds the answer. */
+		if (!(nr % PACKETS_PER_PAUSE) && window->go_on)
+			window->go_on(window->config.ctx);
 		if (bt_scan_note(&packet, string) == note) {
 			*value = bt_note_value(packet.payload);
 			return true;
@@ -58,9 +76,9 @@ bool bt_scan_find(struct bt_scan *scan, enum bt_note note, u64 *value, struct bt
 	return false;
 }
 
-struct bt_stretch bt_scan_stretch(struct bt_scan *scan, const struct bt_window *window)
+struct bt_stretch bt_scan_stretch(struct bt_scan *scan)
 {
-	struct bt_stretch stretch = { .version = window->newest_version };
+	struct bt_stretch stretch = { .version = scan->window->newest_version };
 
 	bt_scan_find(scan, BT_NOTE_TEXT, &stretch.version, NULL);
 	stretch.end = scan->at;
@@ -73,6 +91,7 @@ bool bt_scan_start(struct bt_scan *scan, const struct bt_window *window,
 	bool cut_off = false;
 
 	*scan = (struct bt_scan){
+		.window = window,
 		.at = window->trace,
 		.end = window->trace + window->size,
 		.parser.errata = window->config.errata,
@@ -82,7 +101,7 @@ bool bt_scan_start(struct bt_scan *scan, const struct bt_window *window,
 
 		skip_to_psb(scan);
 		ahead = *scan;
-		*stretch = bt_scan_stretch(&ahead, window);
+		*stretch = bt_scan_stretch(&ahead);
 		if (stretch->version >= window->oldest_version || scan->at == scan->end)
 			return cut_off;
 		cut_off = true;

@@ -10,6 +10,7 @@
 #include "window.h"
 
 struct bt_scan {
+	const struct bt_window *window;
 	const u8 *at, *end;
 	struct bt_pt_parser parser;
 };
@@ -36,6 +37,9 @@ bool bt_scan_start(struct bt_scan *scan, const struct bt_window *window,
 /* Returns false at the end. Bytes that are no packet, up to the next PSB, pass for a PAD. */
 bool bt_scan_next(struct bt_scan *scan, struct bt_pt_packet *packet);
 
+/* Whether the PSB that @scan is just past came while a virtual machine ran. */
+bool bt_scan_psb_is_in_guest(struct bt_scan scan);
+
 /* The kind of note that @packet is, if any. A note's @string lasts until the next note. */
 enum bt_note bt_scan_note(const struct bt_pt_packet *packet, struct bt_string *string);
 
@@ -43,6 +47,6 @@ enum bt_note bt_scan_note(const struct bt_pt_packet *packet, struct bt_string *s
 bool bt_scan_find(struct bt_scan *scan, enum bt_note note, u64 *value, struct bt_string *string);
 
 /* Goes to the end of the stretch that begins here. */
-struct bt_stretch bt_scan_stretch(struct bt_scan *scan, const struct bt_window *window);
+struct bt_stretch bt_scan_stretch(struct bt_scan *scan);
 
 #endif

@@ -110,6 +110,9 @@ void bt_show_line(struct seq_file *m, struct bt_history *history, struct bt_styl
 	case BT_LINE_LEAVE:
 		seq_puts(m, "leave");
 		break;
+	case BT_LINE_PAUSE:
+		seq_puts(m, "paused");
+		break;
 	case BT_LINE_PTWRITE:
 		seq_puts(m, "ptwrite");
 		if (!style.for_log)

@@ -52,7 +52,7 @@ unsigned int bt_stack_find_interrupt(const struct bt_stack *stack)
 	return i;
 }
 
-/* The outermost report code among frame @i and its callers in the same interrupt, or NULL. */
+/* The outermost report code among frame @i and those that led to it by calls, or NULL. */
 static const struct bt_frame *find_report(const struct bt_stack *stack, int *i)
 {
 	const struct bt_frame *report = NULL;
@@ -62,7 +62,7 @@ static const struct bt_frame *find_report(const struct bt_stack *stack, int *i)
 
 		if (frame->is_report)
 			report = frame;
-		if (frame->is_interrupt)
+		if (frame->is_interrupt || !frame->site)
 			break;
 	}
 	return report;
@@ -83,6 +83,16 @@ static const struct bt_frame *end_at_call(const struct bt_stack *stack)
 	return report;
 }
 
+/* Under an IP filter, nothing tells how one chain of calls led to the next. */
+static const struct bt_frame *end_at_latest_call(const struct bt_stack *stack)
+{
+	const struct bt_frame *report = NULL;
+
+	for (int i = stack->top; i >= 0 && !report;)
+		report = find_report(stack, &i);
+	return report;
+}
+
 static const struct bt_frame *end_at_interrupt(const struct bt_stack *stack, u64 ip)
 {
 	for (int i = stack->top; i >= 0; i--) {
@@ -96,14 +106,18 @@ static const struct bt_frame *end_at_interrupt(const struct bt_stack *stack, u64
 
 struct bt_cut bt_stack_ending(const struct bt_stack *stack, const struct bt_window *window)
 {
+	bool is_filtered = window->config.nr_ranges;
 	const struct bt_frame *frame = NULL;
 
 	if (window->ending == BT_END_AT_FREEZE)
 		return (struct bt_cut){};
+	/* The interrupt that is meant may have struck outside the filter. */
+	if (window->ending == BT_END_AT_INTERRUPT && !window->end_ip && is_filtered)
+		return (struct bt_cut){};
 	if (window->ending == BT_END_AT_INTERRUPT || window->end_ip)
 		frame = end_at_interrupt(stack, window->end_ip);
 	if (!frame)
-		frame = end_at_call(stack);
+		frame = is_filtered ? end_at_latest_call(stack) : end_at_call(stack);
 	return frame ? frame->cut : (struct bt_cut){};
 }
 
@@ -124,4 +138,12 @@ struct bt_stack *bt_stacks_switch(struct bt_stacks *stacks, u64 pid)
 	}
 	stack->last_used = ++stacks->nr_switches;
 	return stack;
+}
+
+void bt_stacks_keep_only(struct bt_stacks *stacks, const struct bt_stack *kept)
+{
+	for (struct bt_stack *stack = stacks->all; stack < stacks->all + BT_MAX_STACKS; stack++) {
+		if (stack != kept)
+			stack->last_used = 0;
+	}
 }

@@ -64,4 +64,7 @@ struct bt_cut bt_stack_ending(const struct bt_stack *stack, const struct bt_wind
 /* The stack of the task that runs next. Start with @stacks zeroed. */
 struct bt_stack *bt_stacks_switch(struct bt_stacks *stacks, u64 pid);
 
+/* Forgets the other tasks. */
+void bt_stacks_keep_only(struct bt_stacks *stacks, const struct bt_stack *kept);
+
 #endif

@@ -27,6 +27,16 @@ static struct bt_frame *top(struct bt_tree *tree)
 	return bt_stack_top(tree->stack);
 }
 
+static bool is_filtered(const struct bt_tree *tree)
+{
+	return tree->names->window->config.nr_ranges;
+}
+
+static bool is_own(struct bt_tree *tree, u64 ip)
+{
+	return span_of(tree, ip).flags & BT_CODE_OWN;
+}
+
 static bool is_shown(struct bt_tree *tree, const struct bt_span *span)
 {
 	return !top(tree)->is_hidden && !(span->flags & OPAQUE);
@@ -74,8 +84,8 @@ static void begin_function(struct bt_tree *tree, const struct bt_span *span, u64
 {
 	const struct bt_window *window = tree->names->window;
 	struct bt_frame *frame = top(tree);
-	bool holds_end = !frame->is_interrupt && window->end_ip &&
-			 bt_span_has(span, window->end_ip);
+	bool holds_end = !frame->is_interrupt && window->ending == BT_END_AT_CALL &&
+			 window->end_ip && bt_span_has(span, window->end_ip);
 	struct bt_stack *stack = tree->stack;
 	unsigned int interrupt;
 
@@ -180,6 +190,9 @@ static void near_return(struct bt_tree *tree, u64 site, u64 ip)
 	if (!nr) {
 		if (to.flags & (BT_CODE_OWN | BT_CODE_THUNK))
 			return;
+		/* A call of brtally from outside the filter got no frame. */
+		if (is_filtered(tree) && is_own(tree, site))
+			return;
 		/* A return to a trampoline, such as a kretprobe's, which then returns for it. */
 		if (!(to.flags & BT_CODE_UNNAMED) && ip == to.start + to.lead) {
 			jump(tree, site, ip, false);
@@ -234,25 +247,55 @@ static void begin_handler(struct bt_tree *tree, u64 ip, const struct bt_span *to
 	begin_function(tree, to, cut.ip);
 }
 
+/* The flow comes into an IP filter's ranges. */
+static void enter_ranges(struct bt_tree *tree, u64 ip, const struct bt_span *to)
+{
+	struct bt_stack *stack = tree->stack;
+	unsigned int nr = bt_stack_find_call(stack, ip), interrupt = bt_stack_find_interrupt(stack);
+	u64 struck_ip = interrupt ? stack->frames[interrupt].site : 0;
+
+	if (nr) {
+		return_from(tree, nr, ip, to);
+		stack->top = nr - 1;
+	} else if (ip == struck_ip) {
+		stack->top = interrupt - 1;
+	} else if (bt_span_has(to, struck_ip) && !bt_span_begins_at(to, ip)) {
+		/* A trap or a fault may go on elsewhere in its function. */
+		add(tree, BT_LINE_IRET, 0, ip);
+		stack->top = interrupt - 1;
+	} else if (!(to->flags & BT_CODE_OWN)) {
+		add_arrival(tree, BT_LINE_ENTER, 0, ip, to);
+		bt_stack_push(stack, 0)->is_hidden = false;
+		begin_function(tree, to, 0);
+	}
+}
+
+static void leave_ranges(struct bt_tree *tree)
+{
+	struct bt_frame *frame = top(tree);
+
+	if (tree->struck.nr && !is_own(tree, tree->struck.ip)) {
+		frame = bt_stack_push(tree->stack, tree->struck.ip);
+		frame->is_interrupt = true;
+		frame->cut = tree->struck;
+	} else if (tree->jump_site && !is_own(tree, tree->jump_site)) {
+		/* Its caller is outside too, so no return will end this frame. */
+		tree->stack->top -= tree->stack->top && !frame->site;
+	}
+}
+
 static void enter(struct bt_tree *tree, u64 ip)
 {
-	bool is_filtered = tree->names->window->config.nr_ranges;
-	unsigned int nr = bt_stack_find_call(tree->stack, ip);
 	struct bt_span to = span_of(tree, ip);
 	struct bt_cut struck = tree->struck;
 
 	if (struck.nr && !tree->is_off) {
 		add_arrival(tree, BT_LINE_INTERRUPT, struck.ip, ip, &to);
 		begin_handler(tree, ip, &to, (struct bt_cut){ tree->nr_events, struck.ip });
+	} else if (is_filtered(tree)) {
+		enter_ranges(tree, ip, &to);
 	} else if ((to.flags & BT_CODE_OWN) || (struck.nr && struck.ip == ip)) {
 		return;
-	} else if (is_filtered && nr) {
-		return_from(tree, nr, ip, &to);
-		tree->stack->top = nr - 1;
-	} else if (is_filtered) {
-		add_arrival(tree, BT_LINE_ENTER, 0, ip, &to);
-		bt_stack_push(tree->stack, 0)->is_hidden = false;
-		begin_function(tree, &to, 0);
 	} else if (!(to.flags & BT_CODE_UNNAMED) && !bt_span_begins_at(&to, ip) &&
 		   !(to.flags & BT_CODE_HARDIRQ)) {
 		/* The driver switched tracing on through a function of the kernel. */
@@ -270,6 +313,7 @@ static void add_record(struct bt_tree *tree, const struct bt_event *event)
 	enum bt_kind kind = event->kind & BT_KIND_MASK;
 	bool is_conditional = kind == BT_TAKEN || kind == BT_NOT_TAKEN || kind == BT_TAKEN_OUT;
 
+	tree->jump_site = is_conditional || kind == BT_JUMP ? event->from : 0;
 	if ((event->kind & BT_IN_THUNK) || ((event->kind & BT_INTO_THUNK) && !is_conditional))
 		return;
 	if (event->kind & BT_INTO_THUNK)
@@ -292,10 +336,12 @@ static void add_record(struct bt_tree *tree, const struct bt_event *event)
 static void switch_off(struct bt_tree *tree)
 {
 	tree->is_off = true;
-	if (tree->struck.nr || tree->names->window->config.nr_ranges)
-		return;
-	reset_stack(tree, 0, BT_CONTEXT_TASK);
-	add(tree, BT_LINE_LEAVE, 0, 0);
+	if (is_filtered(tree)) {
+		leave_ranges(tree);
+	} else if (!tree->struck.nr) {
+		reset_stack(tree, 0, BT_CONTEXT_TASK);
+		add(tree, BT_LINE_LEAVE, 0, 0);
+	}
 }
 
 static void switch_task(struct bt_tree *tree, const struct bt_event *event)
@@ -321,6 +367,14 @@ static void add_gap(struct bt_tree *tree, const struct bt_event *event)
 	tree->struck.nr = 0;
 }
 
+/* No task is where it was once tracing goes on. */
+static void add_pause(struct bt_tree *tree)
+{
+	add(tree, BT_LINE_PAUSE, 0, 0);
+	bt_stacks_keep_only(&tree->stacks, tree->stack);
+	reset_stack(tree, BT_UNKNOWN_DEPTH, BT_CONTEXT_UNKNOWN);
+}
+
 void bt_tree_add(struct bt_tree *tree, const struct bt_event *event)
 {
 	struct bt_span span;
@@ -335,6 +389,7 @@ void bt_tree_add(struct bt_tree *tree, const struct bt_event *event)
 		break;
 	case BT_EVENT_STRUCK:
 		tree->struck = (struct bt_cut){ tree->nr_events, event->from };
+		tree->jump_site = 0;
 		tree->is_off = false;
 		break;
 	case BT_EVENT_OFF:
@@ -349,6 +404,9 @@ void bt_tree_add(struct bt_tree *tree, const struct bt_event *event)
 		break;
 	case BT_EVENT_GAP:
 		add_gap(tree, event);
+		break;
+	case BT_EVENT_PAUSE:
+		add_pause(tree);
 		break;
 	case BT_EVENT_TASK:
 		switch_task(tree, event);

@@ -26,6 +26,7 @@ struct bt_tree {
 	bool has_task;
 	bool is_off;
 	bool just_called;		/* the latest line is the call of the top frame */
+	u64 jump_site;			/* of the latest record if that is a jump, else 0 */
 	struct bt_cut struck;		/* an interrupt whose handler has not begun */
 
 	struct bt_outset outset;

@@ -25,7 +25,7 @@ static_assert(BT_PINNED(END_AT_FREEZE) && BT_PINNED(END_AT_CALL) && BT_PINNED(EN
 static_assert(BT_NOTE_MAGIC == 0xb && BT_NOTE_VALUE_BITS == 56 && BT_NOTE_SPACE == 1 &&
 	      BT_NOTE_CONTEXT == 2 && BT_NOTE_MUTE == 3 && BT_NOTE_STRING == 4 &&
 	      BT_NOTE_TASK_OUT == 5 && BT_NOTE_TASK_IN == 6 && BT_NOTE_MARKER == 7 &&
-	      BT_NOTE_TEXT == 8 && BT_NOTE_GAP == 9);
+	      BT_NOTE_TEXT == 8 && BT_NOTE_GAP == 9 && BT_NOTE_PAUSE == 10);
 static_assert(BT_LOSS_FULL_BUFFER == 4 && BT_LOSS_NMI == 6 && BT_LOSS_HARDWARE == 7 &&
 	      BT_LOSS_TEXT == 8 && BT_LOSS_TRACE_STOP == 9);
 

@@ -239,6 +239,8 @@ static void start_unit(struct bt_cpu *cpu)
 	cpu->synced = cpu->on;
 	if (!cpu->on)
 		bt_stat_add(BT_LOSS_HARDWARE, 1);
+	if (!cpu->on && cpu->topa.circular)
+		bt_cpu_note(cpu, BT_NOTE_GAP, BT_LOSS_HARDWARE);
 }
 
 bool bt_cpu_open_slice(struct bt_cpu *cpu)

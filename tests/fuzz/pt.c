@@ -86,6 +86,7 @@ int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
 	config->no_ret_compression |= !!(header.flags & NO_COMPRESSION);
 	config->cr3_filter = header.flags & CR3_FILTER;
 	config->follow_guests = header.flags & FOLLOW_GUESTS;
+	config->host_only = header.flags & HISTORY;
 	config->nr_ranges = !!(header.flags & IP_FILTER);
 	config->ranges[0].first = sim.input.base;
 	config->ranges[0].last = sim.input.base + sim.input.code_size / 2;

@@ -117,6 +117,7 @@ check "text changes during a pause" sh -c 'insmod twin_b.ko && rmmod twin_b'
 echo 1 >$bt/enable
 echo 0 >/sys/devices/system/cpu/cpu1/online
 check "history survives a pause, and the CPU going offline" history_matches 1000
+check "and shows both" [ "$(grep -c ' paused$' $bt/history)" = 2 ]
 echo 1 >/sys/devices/system/cpu/cpu1/online
 
 begin_short

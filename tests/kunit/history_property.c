@@ -92,6 +92,7 @@ static void history_sums_to_the_counts(struct kunit *test)
 		pt_simulate(f->sim, seed, NR_STEPS, seed & 1);
 		for (unsigned int i = seed & 2 ? 6 : 0; i; i--)
 			f->sim->trace[pt_random(&state, input->trace_size)] ^= seed + i;
+		input->config.host_only = true;
 		pt_rig_decode(f->decoded, input, pt_random_manner(seed));
 		history_rig_start(f->rig, input);
 		f->rig->window.ending = seed % 3;

@@ -184,18 +184,62 @@ static void history_shows_gaps_in_place(struct kunit *test)
 	KUNIT_EXPECT_TRUE(test, loss[BT_LOSS_OVERFLOW] == 1 && loss[BT_LOSS_NMI] == 1);
 }
 
+/* Only the first function is traced. */
+static struct history_rig *filtered(struct history_rig *rig, enum bt_ending ending, u64 end_ip)
+{
+	rig->window.config.nr_ranges = 1;
+	rig->window.config.ranges[0].first = PT_BASE;
+	rig->window.config.ranges[0].last = PT_BASE + 0xf;
+	rig->window.ending = ending;
+	rig->window.end_ip = end_ip;
+	return rig;
+}
+
 static void history_follows_an_ip_filter(struct kunit *test)
 {
 	struct history_rig *rig = start(test, CALLER, NAMES("a", "b"),
 					"sync pge:0 pgd:10 pge:5 tnt:0 stop:7");
 
-	rig->window.config.nr_ranges = 1;
-	rig->window.config.ranges[0].first = PT_BASE;
-	rig->window.config.ranges[0].last = PT_BASE + 0xf;
-	expect(test, rig,
+	expect(test, filtered(rig, BT_END_AT_FREEZE, 0),
 	       "enter a\n"
 	       "  call b from a+0x0\n"
 	       "  not-taken a+0x5\n");
+}
+
+static void history_ends_at_the_bug_under_an_ip_filter(struct kunit *test)
+{
+	/* a leaves by a tail call, and is entered again. An interrupt passes, and then it traps. */
+	static const char code[] = "74 00 74 00 eb 0a @10 c3";
+	static const char trace[] =
+		"sync pge:0 tnt:11 pgd:10 pge:0 tnt:0 stop:2 pge:2 tnt:0 stop:4";
+	struct history_rig *rig = start(test, code, NAMES("a", "b"), trace);
+
+#define FIRST_CALL	"enter a\n  taken a+0x0\n  taken a+0x2\n  jump b from a+0x4\n"
+	expect(test, filtered(rig, BT_END_AT_INTERRUPT, PT_BASE + 4),
+	       FIRST_CALL "enter a\n  not-taken a+0x0\n  not-taken a+0x2\n  end at a+0x4\n");
+	expect(test, filtered(rig, BT_END_AT_CALL, PT_BASE + 1), FIRST_CALL);
+}
+
+static void history_shows_a_pause(struct kunit *test)
+{
+	expect(test, start(test, CALLER, NAMES("a", "own"),
+			   "sync:0 stop:10 pause sync pge:10 tnt:1 tip:5 tnt:0"),
+	       "resume at a+0x0\n"
+	       "  paused\n"
+	       "                return to a+0x5\n"
+	       "              not-taken a+0x5\n");
+}
+
+#define PIP(non_root)	" 02 43 0" #non_root " 00 00 00 00 00 "
+
+static void history_leaves_out_guests_and_their_clocks(struct kunit *test)
+{
+	static const char trace[] = "psb tsc:999" PIP(1) "fup:0 psbend tnt:1 tsc:9999 fup:12" PIP(0)
+				    "tsc:5 tip:10 tnt:0 stop:12";
+
+	expect_from(test, start(test, CALLER, NAMES("a", "b"), trace), 0,
+		    "    0.000000005 enter b\n"
+		    "    0.000000005   not-taken b+0x0\n");
 }
 
 static void history_reads_each_version_of_text(struct kunit *test)
@@ -353,6 +397,9 @@ static struct kunit_case cases[] = {
 	KUNIT_CASE(history_folds_nested_loops),
 	KUNIT_CASE(history_shows_gaps_in_place),
 	KUNIT_CASE(history_follows_an_ip_filter),
+	KUNIT_CASE(history_ends_at_the_bug_under_an_ip_filter),
+	KUNIT_CASE(history_shows_a_pause),
+	KUNIT_CASE(history_leaves_out_guests_and_their_clocks),
 	KUNIT_CASE(history_reads_each_version_of_text),
 	KUNIT_CASE(history_ends_at_the_bug),
 	KUNIT_CASE(history_keeps_an_interrupt_that_struck_a_checker),

@@ -119,7 +119,7 @@ static bool put_notes(struct kunit *test, const char **text)
 	static const char * const names[] = {
 		[BT_NOTE_SPACE] = "space", [BT_NOTE_CONTEXT] = "context", [BT_NOTE_MUTE] = "mute",
 		[BT_NOTE_TASK_OUT] = "out", [BT_NOTE_TASK_IN] = "in", [BT_NOTE_MARKER] = "marker",
-		[BT_NOTE_TEXT] = "text", [BT_NOTE_GAP] = "gap",
+		[BT_NOTE_TEXT] = "text", [BT_NOTE_GAP] = "gap", [BT_NOTE_PAUSE] = "pause",
 	};
 
 	if (accept(text, "'")) {

@@ -7,7 +7,7 @@
  * A trace is bytes and packets: "tip:A", "fup:A", "pge:A", "pgd:A", "pgd", "tnt:101",
  * "psb", "psbend", "ovf", "sync:A" for a PSB+ with a FUP, "sync" for one without, and
  * "stop:A" for a FUP and a TIP.PGD, and "tsc:N". Notes are "space:N", "context:N", "mute:N",
- * "out:N", "in:N", "marker", "text:N" and "gap:N"; "'word" is the string for the next.
+ * "out:N", "in:N", "marker", "text:N", "gap:N" and "pause"; "'word" is the string for the next.
  *
  * What to expect is records, such as "taken:A:B", "call+into:A:B*2", "jump+irq:A:B" and
  * "entry:A", and losses: "overflow", "no_code", "loop" and "bad_trace". All must be listed, except
