@@ -21,6 +21,9 @@
 
 #define READ_STEP	256
 
+/* So many entries in a row are a group. Those of one change mostly lie close together. */
+#define GROUP_SIZE	64
+
 enum kind {
 	PATCHED,	/* the data is the old code */
 	VANISHED,	/* likewise, or there is none; the code's names go with it */
@@ -36,8 +39,14 @@ struct entry {
 	u8 kind;
 };
 
+/* The addresses that a group's entries keep within. */
+struct group {
+	u64 start, end;
+};
+
 static struct {
 	struct entry entries[NR_ENTRIES];
+	struct group groups[NR_ENTRIES / GROUP_SIZE];
 	u8 data[DATA_SIZE];
 } *journal;
 
@@ -57,6 +66,21 @@ static struct {
 static struct entry *entry_at(u64 position)
 {
 	return &journal->entries[position % NR_ENTRIES];
+}
+
+static struct group *group_at(u64 position)
+{
+	return &journal->groups[position % NR_ENTRIES / GROUP_SIZE];
+}
+
+static void add_to_group(u64 start, u64 end)
+{
+	struct group *group = group_at(head);
+
+	if (head % GROUP_SIZE)
+		*group = (struct group){ min(group->start, start), max(group->end, end) };
+	else
+		*group = (struct group){ start, end };
 }
 
 static void make_room(size_t length)
@@ -79,6 +103,7 @@ static void append(enum kind kind, u64 addr, u32 size, const void *data, size_t 
 		return;
 	make_room(length);
 	*entry_at(head) = (struct entry){ addr, version, data_head, size, length, kind };
+	add_to_group(addr, addr + size);
 	memcpy(journal->data + data_head % DATA_SIZE, data, length);
 	data_head += length;
 	/* Pairs with newest(). The caller changes the code after this. */
@@ -211,11 +236,30 @@ static u64 newest(void)
 	return smp_load_acquire(&head);
 }
 
-/* Steps back through the entries that are to be undone for @wanted. */
-static bool entry_before(u64 *position, u64 wanted, struct entry *entry)
+/* Whether a whole group ends at @position, and has nothing of the @size bytes at @ip. */
+static bool may_skip_group(u64 position, u64 ip, size_t size)
+{
+	struct group group;
+
+	if (position % GROUP_SIZE)
+		return false;
+	group = *group_at(position - GROUP_SIZE);
+	/* Pairs with make_room(). */
+	smp_rmb();
+	return position >= READ_ONCE(tail) + GROUP_SIZE &&
+	       (group.end <= ip || group.start >= ip + size);
+}
+
+/*
+ * Steps back through the entries that are to be undone for @wanted. It passes over most
+ * of those that have nothing of the @size bytes at @ip.
+ */
+static bool entry_before(u64 *position, u64 wanted, u64 ip, size_t size, struct entry *entry)
 {
 	if (*position <= READ_ONCE(tail))
 		return false;
+	if (may_skip_group(*position, ip, size))
+		*position -= GROUP_SIZE - 1;
 	*entry = *entry_at(--*position);
 	/* Pairs with make_room(). */
 	smp_rmb();
@@ -241,7 +285,7 @@ static size_t read_step(u64 wanted, u64 ip, u8 *buf, size_t size, u64 *until)
 	u64 position;
 
 	bitmap_set(known, 0, bt_code_read_live(ip, buf, size));
-	for (position = newest(); entry_before(&position, wanted, &entry);) {
+	for (position = newest(); entry_before(&position, wanted, ip, size, &entry);) {
 		u64 start = max(ip, entry.addr), end = min(ip + size, entry.addr + entry.size);
 
 		if (entry.kind == NAMED || start >= end)
@@ -279,7 +323,7 @@ bool bt_journal_name(u64 wanted, u64 ip, struct bt_ksym *symbol, char text[KSYM_
 	u64 position;
 
 	*until = U64_MAX;
-	for (position = newest(); entry_before(&position, wanted, &entry);) {
+	for (position = newest(); entry_before(&position, wanted, ip, 1, &entry);) {
 		if (entry.kind == PATCHED || ip - entry.addr >= entry.size)
 			continue;
 		*until = entry.version;
