@@ -3,6 +3,7 @@
 #include <linux/ftrace.h>
 #include <linux/smp.h>
 #include <linux/timekeeping.h>
+#include <asm/special_insns.h>
 
 #include "error_log.h"
 #include "flight.h"
@@ -21,19 +22,16 @@
 #define BURST		5
 #define INTERVAL_NS	(30 * NSEC_PER_SEC)
 
-static bool flight_mode, armed, has_nmi;
+#define AT		" at "
+#define NOT_TRACED	" (not traced)"
+
+static bool flight_mode, armed, is_set_up;
 
 /* When all the triggers so far will have had their interval. */
 static atomic64_t busy_until_ns;
 
 /* Written by the trigger that sets bt_cpus_frozen. */
 static char frozen_by[BT_CAUSE_SIZE];
-
-/* The latest task whose oops this CPU printed the history of. */
-static DEFINE_PER_CPU(struct oops {
-	const struct task_struct *task;
-	pid_t pid;		/* tells it from a later task at that address */
-}, oopses);
 
 bool bt_flight_mode(void)
 {
@@ -47,9 +45,19 @@ static void on_nmi(void)
 }
 
 /* The text goes into lines of files and of the log. */
-static void copy_cause(char *to, const struct bt_cause *cause)
+static void copy_cause(char *to, const struct bt_cause *cause, const char *suffix)
 {
-	for (strscpy(to, cause->text, BT_CAUSE_SIZE); *to; to++)
+	size_t size = BT_CAUSE_SIZE - strlen(suffix);
+	size_t length = scnprintf(to, size, "%s", cause->text);
+
+	if (cause->place && length + sizeof(AT) < size) {
+		snprintf(to + length, size - length, cause->place_is_return ? AT "%pB" : AT "%pS",
+			 (void *)cause->place);
+		/* A place without a name has printed as its address. */
+		if (isdigit(to[length + strlen(AT)]))
+			to[length] = '\0';
+	}
+	for (strlcat(to, suffix, BT_CAUSE_SIZE); *to; to++)
 		if (!isascii(*to) || !isprint(*to))
 			*to = '?';
 }
@@ -65,7 +73,7 @@ static bool freeze(const struct bt_cause *cause)
 	for_each_online_cpu(nr)
 		if (nr != smp_processor_id() && READ_ONCE(per_cpu_ptr(&bt_cpus, nr)->active))
 			bt_nmi_call(nr);
-	copy_cause(frozen_by, cause);
+	copy_cause(frozen_by, cause, "");
 	return true;
 }
 
@@ -81,29 +89,23 @@ static bool is_within_rate(void)
 	return true;
 }
 
-static bool current_has_oopsed(void)
-{
-	unsigned int nr;
-
-	for_each_possible_cpu(nr)
-		if (per_cpu(oopses, nr).task == current && per_cpu(oopses, nr).pid == current->pid)
-			return true;
-	return false;
-}
-
 static bool is_wanted(const struct bt_cause *cause)
 {
 	if (cause->severity == BT_PANIC)
-		return !current_has_oopsed();
+		return true;
 	return !READ_ONCE(bt_cpus_frozen) && (cause->severity == BT_OOPS || is_within_rate());
 }
 
 /*
  * The other CPUs go on as soon as they have copied their rings, so that a report that
  * takes long hides nothing of them. This one is held, to keep its printing out of its ring.
+ * Returns whether the log has the history.
  */
-static void record(const struct bt_cause *cause)
+static bool record(const struct bt_cause *cause)
 {
+	bool is_traced = this_cpu_read(bt_cpus.active) && bt_unit_traces_here(), logged;
+	/* Reading code that is gone faults, and an oops has yet to print this. */
+	unsigned long cr2 = native_read_cr2();
 	struct bt_stamp stamp;
 	struct bt_hold hold;
 
@@ -115,41 +117,42 @@ static void record(const struct bt_cause *cause)
 		.is_report = cause->is_report,
 	};
 	bt_stamp_time(&stamp);
-	copy_cause(stamp.cause, cause);
-	if (bt_log_history(&stamp, cause, &hold, bt_spares_fill(&stamp, cause, &hold)) &&
-	    cause->severity == BT_OOPS)
-		*this_cpu_ptr(&oopses) = (struct oops){ current, current->pid };
+	copy_cause(stamp.cause, cause, is_traced ? "" : NOT_TRACED);
+	logged = bt_log_history(&stamp, cause, &hold, bt_spares_fill(&stamp, cause, &hold));
 	unpause_graph_tracing();
+	native_write_cr2(cr2);
 	bt_ring_go_on(&hold);
+	return logged;
+}
+
+static bool count(bool taken)
+{
+	bt_stat_add(taken ? BT_STAT_TRIGGERS : BT_STAT_SKIPPED_TRIGGERS, 1);
+	return taken;
 }
 
 static bool trigger(const struct bt_cause *cause)
 {
-	bool wanted;
+	bool logged;
 
 	if (!flight_mode)
-		return freeze(cause);
-	wanted = is_wanted(cause);
-	if (wanted)
-		record(cause);
+		return count(freeze(cause));
+	logged = count(is_wanted(cause)) && record(cause);
 	if (cause->severity == BT_PANIC)
 		freeze(cause);
-	return wanted;
+	return logged;
 }
 
 bool bt_flight_trigger(const struct bt_cause *cause)
 {
 	unsigned long flags;
-	bool taken = false;
+	bool done;
 
 	local_irq_save(flags);
 	/* Pairs with bt_recorder_arm(). */
-	if (smp_load_acquire(&armed)) {
-		taken = trigger(cause);
-		bt_stat_add(taken ? BT_STAT_TRIGGERS : BT_STAT_SKIPPED_TRIGGERS, 1);
-	}
+	done = smp_load_acquire(&armed) && trigger(cause);
 	local_irq_restore(flags);
-	return taken;
+	return done;
 }
 
 void bt_recorder_arm(bool arm)
@@ -165,11 +168,13 @@ void bt_recorder_arm(bool arm)
 
 int bt_recorder_prepare(void)
 {
-	int err = has_nmi ? 0 : bt_nmi_init(on_nmi);
+	int err = is_set_up ? 0 : bt_nmi_init(on_nmi);
 
 	if (err)
 		return bt_error(err, "cannot register an NMI handler: %pe", ERR_PTR(err));
-	has_nmi = true;
+	if (!is_set_up)
+		bt_spares_init();
+	is_set_up = true;
 	if (!flight_mode)
 		return 0;
 	if (bt_log_init() || bt_journal_start())
@@ -220,7 +225,7 @@ void bt_recorder_exit(void)
 {
 	bt_kept_clear();
 	bt_kept_flush();
-	if (has_nmi)
+	if (is_set_up)
 		bt_nmi_exit();
 	bt_log_exit();
 	bt_journal_exit();

@@ -17,11 +17,14 @@
 enum bt_severity {
 	BT_SURVIVABLE,	/* after the first, these are rate-limited */
 	BT_OOPS,	/* always gets a window */
-	BT_PANIC,	/* likewise, unless it ends this task's oops; tracing never goes on */
+	BT_PANIC,	/* likewise, and tracing never goes on */
 };
 
 struct bt_cause {
 	const char *text;	/* one line, without addresses; it is copied */
+	/* Optional: its name follows the text. The search would flood a running trace. */
+	unsigned long place;
+	bool place_is_return;	/* it is the address after a call */
 	enum bt_severity severity;
 	/* Where the history of this CPU ends, as in struct bt_window. */
 	enum bt_ending ending;
@@ -38,7 +41,7 @@ struct bt_cause {
  * Safe in any context, NMI included, on several CPUs at once, and inside itself. It
  * takes no lock, allocates nothing and takes bounded time. The lines reach the console
  * with the next printk(), or when interrupts are on again.
- * Returns false if the trigger was skipped.
+ * Returns false if the trigger was skipped, or got no turn to print.
  */
 bool bt_flight_trigger(const struct bt_cause *cause);
 

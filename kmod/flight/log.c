@@ -154,8 +154,10 @@ bool bt_log_history(const struct bt_stamp *stamp, const struct bt_cause *cause,
 	struct printer *printer = await_turn(cause->severity == BT_PANIC);
 	unsigned int nr;
 
-	if (!printer)
+	if (!printer) {
+		bt_log("CPU %u got no turn to log its history: %s", stamp->cpu, stamp->cause);
 		return false;
+	}
 	printer->stamp = stamp;
 	if (recording)
 		bt_log("history of CPU %u, window %u: %s", stamp->cpu, stamp->number, stamp->cause);

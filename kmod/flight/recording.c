@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/cpu.h>
+#include <linux/mm.h>
 #include <linux/sched/clock.h>
 #include <linux/sched/signal.h>
 #include <linux/slab.h>
@@ -142,9 +143,13 @@ static int clone_track(struct bt_recording *recording, unsigned int nr, const st
 
 struct bt_recording *bt_recording_clone(const struct bt_recording *from)
 {
-	struct bt_recording *recording = bt_recording_alloc();
+	struct bt_recording *recording;
 	unsigned int nr;
 
+	/* Nobody may be there to see that a copy which just fits starves other tasks. */
+	if (bt_recording_memory(from) / PAGE_SIZE > si_mem_available() / 2)
+		return NULL;
+	recording = bt_recording_alloc();
 	if (!recording)
 		return NULL;
 	recording->stamp = from->stamp;

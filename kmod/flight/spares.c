@@ -75,8 +75,17 @@ static void queue_collector(struct irq_work *work)
 	queue_work(system_unbound_wq, &collector);
 }
 
-/* A trigger can come under any lock. */
-static DEFINE_IRQ_WORK(collector_starter, queue_collector);
+/* A trigger can come under any lock, and on a CPU that never takes an interrupt again. */
+static DEFINE_PER_CPU(struct irq_work, collector_starters);
+
+/* The module loader does not relocate the initial values of per-CPU variables. */
+void bt_spares_init(void)
+{
+	unsigned int nr;
+
+	for_each_possible_cpu(nr)
+		init_irq_work(per_cpu_ptr(&collector_starters, nr), queue_collector);
+}
 
 int bt_spares_add_cpu(unsigned int nr, size_t size)
 {
@@ -94,8 +103,10 @@ int bt_spares_add_cpu(unsigned int nr, size_t size)
 void bt_spares_free(void)
 {
 	struct spare *spare;
+	unsigned int nr;
 
-	irq_work_sync(&collector_starter);
+	for_each_possible_cpu(nr)
+		irq_work_sync(per_cpu_ptr(&collector_starters, nr));
 	cancel_work_sync(&collector);
 	bt_spares_collect();
 	for (spare = spares; spare < spares + NR_SPARES; spare++) {
@@ -242,6 +253,6 @@ const struct bt_recording *bt_spares_fill(struct bt_stamp *stamp, const struct b
 	await_others(recording);
 
 	atomic_set_release(&spare->state, stamp->number);
-	irq_work_queue(&collector_starter);
+	irq_work_queue(this_cpu_ptr(&collector_starters));
 	return recording;
 }

@@ -5,6 +5,9 @@
 
 #include "recording.h"
 
+/* Once, before the first trigger. */
+void bt_spares_init(void);
+
 /* These sleep. They need bt_session_mutex, or a hotplug callback. */
 
 /* Makes room for the ring of @nr, which has @size bytes. Returns 0 or -ENOMEM. */

@@ -1,14 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/delay.h>
-#include <linux/jiffies.h>
 #include <linux/percpu.h>
+#include <linux/timekeeping.h>
 #include <asm/apic.h>
 #include <asm/nmi.h>
 
 #include "nmi.h"
 
 /* An NMI that nobody claims is ours if it comes this soon after a call. */
-#define ECHO_TIME	(2 * HZ)
+#define ECHO_NS		(2 * NSEC_PER_SEC)
 
 #define MAX_SEND_US	1000
 
@@ -16,7 +16,7 @@ static void (*called)(void);
 
 static DEFINE_PER_CPU(struct call {
 	atomic_t pending;
-	u64 echo_until;		/* in jiffies */
+	u64 echo_until_ns;	/* not in jiffies, which stand still if all CPUs lock up */
 }, calls);
 
 static int answer(unsigned int type, struct pt_regs *regs)
@@ -30,7 +30,8 @@ static int answer(unsigned int type, struct pt_regs *regs)
 /* Another NMI may have answered the call while its own was on the way. */
 static int claim_echo(unsigned int type, struct pt_regs *regs)
 {
-	return time_is_after_jiffies64(this_cpu_read(calls.echo_until)) ? NMI_HANDLED : NMI_DONE;
+	return ktime_get_mono_fast_ns() < this_cpu_read(calls.echo_until_ns) ? NMI_HANDLED :
+									       NMI_DONE;
 }
 
 /* An xAPIC takes two writes for an IPI, and our caller may have come between them. */
@@ -49,7 +50,7 @@ void bt_nmi_call(unsigned int nr)
 {
 	struct call *call = per_cpu_ptr(&calls, nr);
 
-	WRITE_ONCE(call->echo_until, get_jiffies_64() + ECHO_TIME);
+	WRITE_ONCE(call->echo_until_ns, ktime_get_mono_fast_ns() + ECHO_NS);
 	atomic_xchg(&call->pending, true);
 	if (x2apic_enabled())
 		apic->send_IPI(nr, NMI_VECTOR);

@@ -48,6 +48,13 @@ bool bt_unit_is_on(void)
 	return bt_rdmsr(MSR_IA32_RTIT_CTL) & RTIT_CTL_TRACEEN;
 }
 
+bool bt_unit_traces_here(void)
+{
+	u64 both = RTIT_STATUS_TRIGGEREN | RTIT_STATUS_CONTEXTEN;
+
+	return (bt_rdmsr(MSR_IA32_RTIT_STATUS) & both) == both;
+}
+
 struct takeover {
 	struct bt_unit *unit;
 	const char *obstacle;

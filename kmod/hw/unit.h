@@ -45,6 +45,9 @@ enum bt_unit_end bt_unit_stop(struct bt_topa *topa);
 
 bool bt_unit_is_on(void);
 
+/* Whether it traces the caller's context, IP filters aside. */
+bool bt_unit_traces_here(void);
+
 /*
  * Between these the unit writes nothing, and then it goes on as before. They change no
  * other state, so they may interrupt any call here, and each other. The first returns

@@ -1,10 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <linux/ctype.h>
 #include <linux/hash.h>
 #include <linux/jiffies.h>
 #include <linux/kernel.h>
 #include <linux/sched.h>
-#include <linux/string.h>
 
 #include "bug.h"
 #include "fire.h"
@@ -14,8 +12,6 @@
 #define REPORT_TIME	(60 * HZ)
 
 #define TASK_HASH_BITS	6
-
-#define AT		" at "
 
 struct bug {
 	const struct task_struct *task;	/* only compared */
@@ -105,21 +101,16 @@ static void locate(struct bug *bug, enum bt_route route, struct pt_regs *regs)
 
 static bool trigger(const struct bug *bug, const char *title)
 {
-	char text[BT_CAUSE_SIZE];
 	const struct bt_cause cause = {
-		.text = text,
+		.text = title,
+		.place = bug->place.ip,
+		.place_is_return = !bug->place.interrupted,
 		.severity = severity_of(bug->report),
 		.ending = bug->ending,
 		.end_ip = bug->end_ip,
 		.is_report = bt_is_report_code,
 	};
-	char *at = text + strscpy(text, title, sizeof(text));
 
-	snprintf(at, text + sizeof(text) - at, bug->place.interrupted ? AT "%pS" : AT "%pB",
-		 (void *)bug->place.ip);
-	/* A place without a name has printed as its address. */
-	if (isdigit(at[strlen(AT)]))
-		*at = '\0';
 	return bt_flight_trigger(&cause);
 }
 

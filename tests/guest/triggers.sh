@@ -114,6 +114,8 @@ check "without a call, any call fires" fires 1 bin/failing_ioctl 64 4000
 sleep 1000 &
 echo $! >$bt/pid
 check "but none of a task that is not traced" fires 0 bin/failing_ioctl 64 4000
+check "a trigger in such a task fires" fires 1 provoke freeze
+check "and says that its history is not the way there" logged 'window 1: .* \(not traced\)$'
 kill $!
 echo all >$bt/pid
 
@@ -164,6 +166,18 @@ dmesg -c >/dev/null
 provoke warn
 check "what a trigger calls does not fire inside it" \
 	[ "$(dmesg | grep -m1 -o 'window .*: [A-Za-z]*')" = 'window 1: WARNING' ]
+
+echo warn >$bt/stop_on
+fires 1 provoke warn
+cat $bt/functions >"$tmp/functions"
+check "the slow search for the name of its place is not traced" \
+	[ "$(grep -cE ' (report_bug|sprint_symbol)$' "$tmp/functions")" = 1 ]
+
+echo :mod:bugs >$bt/filter
+check "a report fires under a filter" fires 1 provoke warn
+check "with the branch" logged ' taken choose\+'
+check "and ends at the bug" logged 'end at provoke_warn\+'
+echo >$bt/filter
 
 is_rate_limited() {
 	between 1 "$(ours triggers)" 20 && [ "$(ours skipped_triggers)" -gt 1000 ]
