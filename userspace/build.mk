@@ -17,7 +17,8 @@ HISTORY_SRC := $(wildcard kmod/history/*.c)
 LIBRARY_SRC += $(HISTORY_SRC)
 CAPTURE_SRC := $(wildcard userspace/capture/*.c) kmod/snapshot/write.c $(LIBRARY_SRC)
 ORDER_SRC := $(wildcard userspace/order/*.c) kmod/view/working_set.c
-COMMAND_SRC := $(wildcard userspace/brtally/*.c) $(CAPTURE_SRC) $(ORDER_SRC)
+SOURCE_SRC := $(wildcard userspace/source/*.c userspace/export/*.c)
+COMMAND_SRC := $(wildcard userspace/brtally/*.c) $(SOURCE_SRC) $(CAPTURE_SRC) $(ORDER_SRC)
 
 # $(call objects,FLAVOUR,SOURCES)
 objects = $(patsubst %,build/obj/$(1)/%.o,$(basename $(2)))
@@ -40,13 +41,13 @@ brief = $(if $(V),,@$(if $(findstring s,$(firstword -$(MAKEFLAGS))),,printf '  %
 link = $(call brief,LD,$@)mkdir -p $(@D) && $(1) $(LDFLAGS) -o $@ $(filter %.o,$^) $(2)
 
 $(eval $(call flavour,user,$$(CC) $$(USER_CFLAGS) $$(CFLAGS),\
-	gcc libc6-dev libelf-dev libipt-dev libzstd-dev))
+	gcc libc6-dev libdw-dev libelf-dev libipt-dev libzstd-dev))
 
 .PHONY: userspace
 userspace: build/brtally build/brtally-ipt
 
 build/brtally: $(call objects,user,$(COMMAND_SRC))
-	$(call link,$(CC) $(CFLAGS),-lelf -lzstd)
+	$(call link,$(CC) $(CFLAGS),-ldw -lelf -lzstd)
 
 build/brtally-ipt: $(call objects,user,$(wildcard userspace/ipt/*.c) $(CAPTURE_SRC))
 	$(call link,$(CC) $(CFLAGS),-lelf -lzstd -lipt)
@@ -82,7 +83,7 @@ build/tests/order-capture: $(call objects,user,tests/host/order-capture.c $(CAPT
 # For arm64, linked statically so that qemu-aarch64 runs them as they are.
 
 ARM64 := build/arm64
-ARM64_PACKAGES := libelf-dev+libzstd-dev+zlib1g-dev
+ARM64_PACKAGES := libdw-dev+libelf-dev+libbz2-dev+liblzma-dev+libzstd-dev+zlib1g-dev
 ARM64_ROOT := $(ARM64)/$(ARM64_PACKAGES)
 ARM64_CC := aarch64-linux-gnu-gcc -static -isystem $(ARM64_ROOT)/usr/include \
 	-L$(ARM64_ROOT)/usr/lib/aarch64-linux-gnu
@@ -98,7 +99,7 @@ $(ARM64_ROOT):
 arm64: $(ARM64)/brtally
 
 $(ARM64)/brtally: $(call objects,arm64,$(COMMAND_SRC))
-	$(call link,$(ARM64_CC),-lelf -lzstd -lz)
+	$(call link,$(ARM64_CC),-ldw -lelf -lbz2 -llzma -lzstd -lz)
 
 $(ARM64)/kunit: $(call objects,arm64,tests/host/kunit.c $(KUNIT_SRC) $(DECODER_SRC))
 	$(call link,$(ARM64_CC))

@@ -11,14 +11,6 @@
 /* A direct call may skip the ENDBR at the start of a function. */
 #define ENDBR_SIZE	4
 
-struct bt_row {
-	const struct bt_function *function;	/* with @offset, the site */
-	u64 offset;
-	const struct bt_function *callee;
-	u64 callee_offset;			/* in one that is no function */
-	u64 count[2];				/* the first columns */
-};
-
 /* A record with its ends looked up. */
 struct event {
 	const struct bt_record *record;

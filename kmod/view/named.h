@@ -16,6 +16,14 @@ enum bt_view_kind {
 	BT_VIEW_CALLS,
 };
 
+struct bt_row {
+	const struct bt_function *function;	/* with @offset, the site */
+	u64 offset;
+	const struct bt_function *callee;
+	u64 callee_offset;			/* in one that is no function */
+	u64 count[2];				/* the first columns */
+};
+
 struct bt_view {
 	enum bt_view_kind kind;
 	const struct bt_profile *profile;
