@@ -10,7 +10,7 @@
 #include <linux/bits.h>
 #include <linux/types.h>
 
-#define BT_NOTE_OPCODE		0x02, 0xc3, 0x88
+#define BT_NOTE_OPCODE		{ 0x02, 0xc3, 0x88 }
 #define BT_NOTE_SIZE		11
 
 #define BT_NOTE_MAGIC		0xbULL
@@ -25,10 +25,10 @@ enum bt_note {
 
 	/* For the ordered history alone. */
 	BT_NOTE_STRING,		/* seven more bytes, the first lowest, of the next note's string */
-	BT_NOTE_TASK_OUT,	/* the PID of the task that ran up to here; its name is the string */
+	BT_NOTE_TASK_OUT,	/* the PID of the task that ran up to here, named by the string */
 	BT_NOTE_TASK_IN,	/* likewise for the one that runs next */
 	BT_NOTE_MARKER,		/* nothing; the string is what the user wrote */
-	BT_NOTE_TEXT,		/* the version of kernel text under which the trace up to here ran */
+	BT_NOTE_TEXT,		/* the version of kernel text that the trace up to here ran */
 	BT_NOTE_GAP,		/* an enum bt_loss: code ran untraced here */
 	BT_NOTE_PAUSE,		/* nothing; tracing was told to stop here, within a task */
 };

@@ -98,7 +98,7 @@ extern bool bt_cpus_frozen;
 /* Writes a note's packet, and returns its end. */
 static inline u8 *bt_cpu_put_note(u8 *to, enum bt_note note, u64 value)
 {
-	static const u8 opcode[] = { BT_NOTE_OPCODE };
+	static const u8 opcode[] = BT_NOTE_OPCODE;
 
 	memcpy(to, opcode, sizeof(opcode));
 	put_unaligned_le64(bt_note_payload(note, value), to + sizeof(opcode));

@@ -44,7 +44,7 @@ static void append(struct bt_bytes *to, const void *bytes, size_t size)
 
 static void append_mnt(struct bt_bytes *to, u64 payload)
 {
-	static const u8 opcode[] = { BT_NOTE_OPCODE };
+	static const u8 opcode[] = BT_NOTE_OPCODE;
 
 	append(to, opcode, sizeof(opcode));
 	append(to, &payload, sizeof(payload));
