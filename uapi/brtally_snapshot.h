@@ -22,6 +22,11 @@ enum brtally_snapshot_type {
 	BRTALLY_SNAP_COUNTS,		/* struct brtally_array of struct brtally_count */
 	BRTALLY_SNAP_LOSS,		/* struct brtally_gap */
 	BRTALLY_SNAP_COMMENTS,		/* the lines that start each histogram, and a NUL */
+	/*
+	 * struct brtally_bytes: the kernel code that has the name and the place of symbol number
+	 * @space, as it is when the snapshot is read. Flight recordings have their own.
+	 */
+	BRTALLY_SNAP_FUNCTION,
 
 	/* Flight recordings. Each has the records up to the next. */
 	BRTALLY_SNAP_IRQ_ENTRIES,	/* struct brtally_array of __u64: where interrupts arrive */
@@ -36,6 +41,11 @@ enum brtally_snapshot_type {
 	/* The command adds these, after the end. */
 	BRTALLY_SNAP_OBJECT,		/* struct brtally_object */
 	BRTALLY_SNAP_SECTION,		/* struct brtally_bytes: the name of one in it, and NUL */
+	/*
+	 * struct brtally_bytes: those at offset @addr in a file of user code. Together they are
+	 * its headers, notes and symbols. The first has none, and its offset is the file's size.
+	 */
+	BRTALLY_SNAP_ELF,
 };
 
 struct brtally_head {

@@ -2,6 +2,8 @@
 /* The file `snapshot`: all that the views are made from, as uapi/brtally_snapshot.h has it. */
 #include <linux/module.h>
 #include <linux/seq_file.h>
+#include <linux/sizes.h>
+#include <linux/slab.h>
 
 #include "counted.h"
 #include "flight/describe.h"
@@ -9,16 +11,20 @@
 #include "fs.h"
 #include "scope/context.h"
 #include "snapshot/write.h"
+#include "text/code.h"
 #include "trace/session.h"
 
+/* No function is as large, but the last label of a section can reach far. */
+#define MAX_FUNCTION	SZ_1M
+
 /*
- * Item 0 is the counts, and the last is the end. Between them each recording has one item
- * for its image, and then each of its CPUs has @steps items for its trace.
+ * Item 0 is the counts, and the last is the end. Between them each of @nr_functions has an
+ * item. Then each recording has one for its image, and each of its CPUs @steps for its trace.
  */
 struct reader {
 	struct bt_counted counted;
 	struct bt_recording *recordings[BT_MAX_KEPT];
-	unsigned int nr_recordings, steps;
+	unsigned int nr_functions, nr_recordings, steps;
 };
 
 static void drop(struct reader *reader)
@@ -26,6 +32,7 @@ static void drop(struct reader *reader)
 	bt_counted_drop(&reader->counted);
 	bt_recordings_put(reader->recordings, reader->nr_recordings);
 	reader->nr_recordings = 0;
+	reader->nr_functions = 0;
 }
 
 /* Windows that were kept outlast flight mode. */
@@ -62,6 +69,8 @@ static int take(struct reader *reader)
 		for_each_possible_cpu(nr)
 			longest = max(longest, reader->recordings[i]->tracks[nr].window.size);
 	}
+	if (!reader->counted.nr_recordings && reader->counted.profile.nr_symbols)
+		reader->nr_functions = reader->counted.profile.nr_symbols - 1;
 	reader->steps = longest / BT_PACKETS_STEP + 1;
 	return err;
 }
@@ -73,7 +82,7 @@ static u64 items_per_recording(const struct reader *reader)
 
 static u64 last_item(const struct reader *reader)
 {
-	return 1 + reader->nr_recordings * items_per_recording(reader);
+	return 1 + reader->nr_functions + reader->nr_recordings * items_per_recording(reader);
 }
 
 /* Their size is known only once they are printed. */
@@ -103,6 +112,34 @@ static void write_start(struct seq_file *m, const struct reader *reader)
 		bt_write_irq_entries(m, entries, nr_entries);
 }
 
+static bool is_in_place(const struct bt_profile *profile, const struct bt_symbol *symbol)
+{
+	char text[KSYM_SYMBOL_LEN];
+	struct bt_ksym now;
+
+	return !symbol->is_file && bt_lookup_address(symbol->start, &now, text) &&
+	       now.start == symbol->start && now.size == symbol->size &&
+	       !strcmp(now.name, profile->strings + symbol->name) &&
+	       !strcmp(now.module, profile->strings + symbol->module);
+}
+
+static int write_function(struct seq_file *m, const struct bt_profile *profile, u32 number)
+{
+	const struct bt_symbol *symbol = &profile->symbols[number];
+	const struct brtally_bytes about = { symbol->start, number, symbol->size };
+	u8 *code;
+
+	if (symbol->size > MAX_FUNCTION || !is_in_place(profile, symbol))
+		return 0;
+	code = kvmalloc(about.size, GFP_KERNEL);
+	if (!code)
+		return -ENOMEM;
+	if (bt_code_read_live(about.addr, code, about.size) == about.size)
+		bt_write_record(m, BRTALLY_SNAP_FUNCTION, &about, sizeof(about), code, about.size);
+	kvfree(code);
+	return 0;
+}
+
 static void write_recording(struct seq_file *m, struct bt_recording *recording)
 {
 	struct brtally_recording about;
@@ -128,11 +165,14 @@ static void write_track(struct seq_file *m, const struct bt_recording *recording
 static int export_show(struct seq_file *m, void *item)
 {
 	const struct reader *reader = m->private;
-	u64 pos = *(loff_t *)item, within = (pos - 1) % items_per_recording(reader);
-	u64 recording = (pos - 1) / items_per_recording(reader);
+	u64 pos = *(loff_t *)item, later = pos - 1 - reader->nr_functions;
+	u64 recording = later / items_per_recording(reader);
+	u64 within = later % items_per_recording(reader);
 
 	if (!pos)
 		write_start(m, reader);
+	else if (pos <= reader->nr_functions)
+		return write_function(m, &reader->counted.profile, pos);
 	else if (pos == last_item(reader))
 		bt_write_record(m, BRTALLY_SNAP_END, NULL, 0, NULL, 0);
 	else if (!within)
