@@ -56,6 +56,18 @@ static inline u64 bt_module_thunk_page(const struct module *mod, unsigned int n)
 	return 0;
 }
 
+/* Where struct module has the address and the size of each. The last may hold more. */
+#define BT_OFFSETS(base, size)	{ offsetof(struct module, base), offsetof(struct module, size) }
+#ifdef BT_HAVE_MODULE_MEMORY
+#define BT_MODULE_TEXT_OFFSETS		BT_OFFSETS(mem[MOD_TEXT].base, mem[MOD_TEXT].size)
+#define BT_MODULE_INIT_TEXT_OFFSETS	BT_OFFSETS(mem[MOD_INIT_TEXT].base, mem[MOD_INIT_TEXT].size)
+#define BT_MODULE_RODATA_OFFSETS	BT_OFFSETS(mem[MOD_RODATA].base, mem[MOD_RODATA].size)
+#else
+#define BT_MODULE_TEXT_OFFSETS		BT_OFFSETS(core_layout.base, core_layout.text_size)
+#define BT_MODULE_INIT_TEXT_OFFSETS	BT_OFFSETS(init_layout.base, init_layout.text_size)
+#define BT_MODULE_RODATA_OFFSETS	BT_OFFSETS(core_layout.base, core_layout.ro_size)
+#endif
+
 /* Where a module's text, or its init text, is; @end is below @start if nowhere. */
 static inline struct range bt_module_text(const struct module *mod, bool init)
 {

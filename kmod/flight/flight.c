@@ -114,7 +114,7 @@ static bool record(const struct bt_cause *cause)
 	stamp = (struct bt_stamp){
 		.cpu = smp_processor_id(),
 		.severity = cause->severity,
-		.is_report = cause->is_report,
+		.report_code = cause->report_code,
 	};
 	bt_stamp_time(&stamp);
 	copy_cause(stamp.cause, cause, is_traced ? "" : NOT_TRACED);

@@ -29,8 +29,8 @@ struct bt_cause {
 	/* Where the history of this CPU ends, as in struct bt_window. */
 	enum bt_ending ending;
 	u64 end_ip;
-	/* Optional: whether a function only reports bugs. It is kept, and runs in any context. */
-	bool (*is_report)(const char *function);
+	/* Optional: the functions that only report bugs, as in history/patterns.h. It is kept. */
+	const char *report_code;
 };
 
 /*

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/workqueue.h>
 
+#include "crash.h"
 #include "kept.h"
 
 static DEFINE_MUTEX(kept_mutex);	/* guards the list */
@@ -41,6 +42,7 @@ static DECLARE_WORK(sealer, seal_all);
 
 static void drop(struct bt_recording *recording)
 {
+	bt_crash_withdraw(recording);
 	list_del(&recording->node);
 	WRITE_ONCE(recording->dropped, true);
 	bt_recording_put(recording);
@@ -61,6 +63,7 @@ void bt_kept_add(struct bt_recording *recording)
 		if (is_fatal(other) == is_fatal(recording) && alike++)
 			drop(other);
 	list_add_tail(&recording->node, &kept);
+	bt_crash_publish(recording);
 	mutex_unlock(&kept_mutex);
 	queue_work(system_unbound_wq, &sealer);
 }

@@ -8,6 +8,7 @@
 #include <asm/msr.h>
 
 #include "history/heading.h"
+#include "history/patterns.h"
 #include "recording.h"
 #include "scope/context.h"
 #include "scope/scope.h"
@@ -50,7 +51,7 @@ void bt_stamp_name(const struct bt_stamp *stamp, const struct bt_ksym *symbol, s
 {
 	*name = (struct bt_name){
 		symbol->start, symbol->size, symbol->name, symbol->module,
-		stamp->is_report && stamp->is_report(symbol->name)
+		bt_patterns_match(stamp->report_code, symbol->name)
 	};
 }
 

@@ -11,6 +11,7 @@
 #include <linux/mutex.h>
 #include <linux/seq_file.h>
 
+#include "../../uapi/brtally_crash.h"
 #include "flight.h"
 #include "image.h"
 #include "ring.h"
@@ -30,6 +31,7 @@ struct bt_track {
 	u8 *buffer;
 	size_t capacity;
 	struct bt_window window;	/* once it is done; as bt_ring_copy() leaves it */
+	struct brtally_crash_track crash;
 };
 
 struct bt_stamp {
@@ -37,7 +39,7 @@ struct bt_stamp {
 	u32 cpu;			/* that triggered */
 	u64 time_ns, tsc;		/* by the kernel log's clock, and the same moment */
 	enum bt_severity severity;
-	bool (*is_report)(const char *function);
+	const char *report_code;
 	char cause[BT_CAUSE_SIZE];
 };
 
@@ -53,6 +55,7 @@ struct bt_recording {
 	u64 oldest_version;
 
 	struct bt_image image;
+	struct brtally_crash_recording crash;
 	struct bt_track tracks[];	/* nr_cpu_ids of them */
 };
 

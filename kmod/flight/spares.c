@@ -4,6 +4,7 @@
 #include <linux/workqueue.h>
 #include <asm/tsc.h>
 
+#include "crash.h"
 #include "hw/nmi.h"
 #include "kept.h"
 #include "spares.h"
@@ -13,8 +14,6 @@
 /* Enough for the largest ring to be copied, or for a virtual CPU to get its turn. */
 #define MAX_ANSWER_MS	2000
 
-#define NR_SPARES	2
-
 /* Any other state is the number of the window that a spare holds. */
 #define FREE		0
 #define FILLING		(-1)
@@ -22,7 +21,7 @@
 static struct spare {
 	atomic_t state;
 	struct bt_recording *recording;
-} spares[NR_SPARES];
+} spares[BT_NR_SPARES];
 
 /* Makes collectors take turns. */
 static DEFINE_MUTEX(spares_mutex);
@@ -32,7 +31,7 @@ static struct spare *oldest_full(int *number)
 {
 	struct spare *spare, *oldest = NULL;
 
-	for (spare = spares; spare < spares + NR_SPARES; spare++) {
+	for (spare = spares; spare < spares + BT_NR_SPARES; spare++) {
 		int state = atomic_read_acquire(&spare->state);
 
 		if (state > 0 && (!oldest || state < *number)) {
@@ -91,7 +90,7 @@ int bt_spares_add_cpu(unsigned int nr, size_t size)
 {
 	struct spare *spare;
 
-	for (spare = spares; spare < spares + NR_SPARES; spare++) {
+	for (spare = spares; spare < spares + BT_NR_SPARES; spare++) {
 		/* A trigger may look at any time, and must see it whole. */
 		smp_store_release(&spare->recording, spare->recording ?: bt_recording_alloc());
 		if (!spare->recording || bt_recording_add_cpu(spare->recording, nr, size))
@@ -109,7 +108,8 @@ void bt_spares_free(void)
 		irq_work_sync(per_cpu_ptr(&collector_starters, nr));
 	cancel_work_sync(&collector);
 	bt_spares_collect();
-	for (spare = spares; spare < spares + NR_SPARES; spare++) {
+	for (spare = spares; spare < spares + BT_NR_SPARES; spare++) {
+		bt_crash_withdraw(spare->recording);
 		bt_recording_put(spare->recording);
 		spare->recording = NULL;
 	}
@@ -120,13 +120,17 @@ size_t bt_spares_memory(void)
 	const struct spare *spare;
 	size_t bytes = 0;
 
-	for (spare = spares; spare < spares + NR_SPARES; spare++)
+	for (spare = spares; spare < spares + BT_NR_SPARES; spare++)
 		bytes += spare->recording ? bt_recording_memory(spare->recording) : 0;
 	return bytes;
 }
 
 void bt_spares_renumber(void)
 {
+	struct spare *spare;
+
+	for (spare = spares; spare < spares + BT_NR_SPARES; spare++)
+		bt_crash_withdraw(spare->recording);
 	atomic_set(&last_number, 0);
 }
 
@@ -152,7 +156,7 @@ void bt_spares_answer(bool from_nmi)
 {
 	struct spare *spare;
 
-	for (spare = spares; spare < spares + NR_SPARES; spare++)
+	for (spare = spares; spare < spares + BT_NR_SPARES; spare++)
 		if (atomic_read_acquire(&spare->state) == FILLING)
 			answer(&spare->recording->tracks[smp_processor_id()], from_nmi);
 }
@@ -244,6 +248,8 @@ const struct bt_recording *bt_spares_fill(struct bt_stamp *stamp, const struct b
 		return NULL;
 	}
 	recording = spare->recording;
+	/* It stayed published after it was collected, so that a dump never lacks both copies. */
+	bt_crash_withdraw(recording);
 	ask_others(recording);
 	stamp->number = atomic_inc_return(&last_number);
 	recording->stamp = *stamp;
@@ -252,6 +258,7 @@ const struct bt_recording *bt_spares_fill(struct bt_stamp *stamp, const struct b
 			   cause->end_ip);
 	await_others(recording);
 
+	bt_crash_publish(recording);
 	atomic_set_release(&spare->state, stamp->number);
 	irq_work_queue(this_cpu_ptr(&collector_starters));
 	return recording;

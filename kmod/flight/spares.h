@@ -5,6 +5,8 @@
 
 #include "recording.h"
 
+#define BT_NR_SPARES	2
+
 /* Once, before the first trigger. */
 void bt_spares_init(void);
 

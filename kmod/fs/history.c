@@ -10,9 +10,6 @@
 #include "trace/session.h"
 #include "view/verdict.h"
 
-/* All CPUs are open at once, and on a large machine they share this. */
-#define MAX_MEMORY	SZ_64M
-
 struct cpu_reader {
 	struct bt_window window;
 	void *memory;
@@ -88,8 +85,7 @@ static int open_recording(struct reader *reader)
 	reader->merged = kvcalloc(nr_cpu_ids, sizeof(*reader->merged), GFP_KERNEL);
 	if (!reader->cpus || !reader->merged)
 		return -ENOMEM;
-	reader->cpu_memory = clamp_t(size_t, PAGE_ALIGN(MAX_MEMORY / num_present_cpus()),
-				     BT_HISTORY_MIN_MEMORY, BT_HISTORY_MEMORY);
+	reader->cpu_memory = bt_heading_memory(num_present_cpus());
 	memset(reader->loss, 0, sizeof(reader->loss));
 	bt_recording_add_losses(recording, reader->loss);
 

@@ -1,5 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <linux/kernel.h>
+#include <linux/minmax.h>
+
 #include "heading.h"
+
+/* On a large machine the CPUs share this. */
+#define MAX_MEMORY	(64UL << 20)
+#define MEMORY_STEP	4096
 
 #define NS_PER_US	1000
 #define US_PER_SECOND	1000000
@@ -9,6 +16,14 @@ const char *const bt_history_names[] = {
 	[BT_HISTORY_MERGED] = "history_merged",
 	[BT_HISTORY_RAW] = "history_raw",
 };
+
+size_t bt_heading_memory(unsigned int nr_cpus)
+{
+	size_t share = ALIGN(MAX_MEMORY / nr_cpus, MEMORY_STEP);
+
+	share = max(share, BT_HISTORY_MIN_MEMORY);
+	return min(share, BT_HISTORY_MEMORY);
+}
 
 struct bt_history *bt_heading_open(enum bt_history_format format, struct bt_window *window,
 				   void *memory, size_t size, u64 loss[BT_NR_LOSSES])

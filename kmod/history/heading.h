@@ -15,6 +15,9 @@ enum bt_history_format {
 /* Those of the files. */
 extern const char *const bt_history_names[BT_NR_HISTORY_FORMATS];
 
+/* The memory for each reader, when those of @nr_cpus are open at once. */
+size_t bt_heading_memory(unsigned int nr_cpus);
+
 /* As bt_history_open(). It adds to @loss what the file's first line is to tell. */
 struct bt_history *bt_heading_open(enum bt_history_format format, struct bt_window *window,
 				   void *memory, size_t size, u64 loss[BT_NR_LOSSES]);

@@ -12,6 +12,7 @@
 #include "hooks.h"
 #include "trace/cpu.h"
 #include "trace/service.h"
+#include "trigger/bug.h"
 
 /* __text_poke(func, addr, src, len): every write to live text. @src may be a fill value. */
 static void on_text_poke(struct pt_regs *regs)
@@ -100,6 +101,12 @@ static void on_perf_pt_interrupt(struct pt_regs *regs)
 	bt_service_pmi();
 }
 
+/* machine_crash_shutdown(): the other CPUs still run. */
+static void on_crash(struct pt_regs *regs)
+{
+	bt_bug_crash();
+}
+
 /* cpu_emergency_stop_pt(): each CPU, before a crash kernel starts. */
 static void on_emergency_stop(struct pt_regs *regs)
 {
@@ -114,6 +121,7 @@ static struct bt_hook hooks[] = {
 	{ "bpf_prog_free_deferred", on_bpf_prog_free, IS_ENABLED(CONFIG_BPF_JIT) },
 	{ "bpf_jit_free_exec", on_bpf_page_free, IS_ENABLED(CONFIG_BPF_JIT) },
 	{ "intel_pt_interrupt", on_perf_pt_interrupt },
+	{ "machine_crash_shutdown", on_crash },
 	{ "cpu_emergency_stop_pt", on_emergency_stop },
 	/* Last, and not hooked: decoders watch for its address. */
 	{ "preempt_schedule_irq", NULL, IS_ENABLED(CONFIG_PREEMPTION) },

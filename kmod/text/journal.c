@@ -24,28 +24,13 @@
 /* So many entries in a row are a group. Those of one change mostly lie close together. */
 #define GROUP_SIZE	64
 
-enum kind {
-	PATCHED,	/* the data is the old code */
-	VANISHED,	/* likewise, or there is none; the code's names go with it */
-	NAMED,		/* the data is a name and a module; entered before their code */
-};
-
-struct entry {
-	u64 addr;
-	u64 version;
-	u64 data;	/* how much data came before */
-	u32 size;	/* of the code */
-	u16 length;	/* of the data, which never wraps */
-	u8 kind;
-};
-
 /* The addresses that a group's entries keep within. */
 struct group {
 	u64 start, end;
 };
 
 static struct {
-	struct entry entries[NR_ENTRIES];
+	struct brtally_change entries[NR_ENTRIES];
 	struct group groups[NR_ENTRIES / GROUP_SIZE];
 	u8 data[DATA_SIZE];
 } *journal;
@@ -63,7 +48,7 @@ static struct {
 	u8 code[SITE_SIZE];
 } arriving;
 
-static struct entry *entry_at(u64 position)
+static struct brtally_change *entry_at(u64 position)
 {
 	return &journal->entries[position % NR_ENTRIES];
 }
@@ -96,13 +81,13 @@ static void make_room(size_t length)
 	smp_wmb();
 }
 
-static void append(enum kind kind, u64 addr, u32 size, const void *data, size_t length)
+static void append(u8 kind, u64 addr, u32 size, const void *data, size_t length)
 {
 	lockdep_assert_held(&journal_lock);
 	if (!kept)
 		return;
 	make_room(length);
-	*entry_at(head) = (struct entry){ addr, version, data_head, size, length, kind };
+	*entry_at(head) = (struct brtally_change){ addr, version, data_head, size, length, kind };
 	add_to_group(addr, addr + size);
 	memcpy(journal->data + data_head % DATA_SIZE, data, length);
 	data_head += length;
@@ -110,7 +95,7 @@ static void append(enum kind kind, u64 addr, u32 size, const void *data, size_t 
 	smp_store_release(&head, head + 1);
 }
 
-static void append_locking(enum kind kind, u64 addr, u32 size, const void *data, size_t length)
+static void append_locking(u8 kind, u64 addr, u32 size, const void *data, size_t length)
 {
 	raw_spin_lock(&journal_lock);
 	append(kind, addr, size, data, length);
@@ -120,7 +105,7 @@ static void append_locking(enum kind kind, u64 addr, u32 size, const void *data,
 static void append_arriving(void)
 {
 	if (arriving.size)
-		append(PATCHED, arriving.addr, arriving.size, arriving.code, arriving.size);
+		append(BRTALLY_PATCHED, arriving.addr, arriving.size, arriving.code, arriving.size);
 }
 
 static void next_version(void)
@@ -152,7 +137,7 @@ static void add_name(const struct bt_ksym *symbol)
 	int length = scnprintf(names, sizeof(names), "%.*s%c%s", KSYM_NAME_LEN - 1, symbol->name, 0,
 			       symbol->module);
 
-	append_locking(NAMED, symbol->start, symbol->size, names, length + 1);
+	append_locking(BRTALLY_NAMED, symbol->start, symbol->size, names, length + 1);
 }
 
 static void add_names(u64 addr, u64 last, bool may_sleep)
@@ -176,7 +161,7 @@ static void add_code(u64 addr, u64 last)
 	for (; addr <= last; addr += size) {
 		size = min_t(u64, last - addr + 1, PAGE_SIZE - offset_in_page(addr));
 		raw_spin_lock(&journal_lock);
-		append(VANISHED, addr, size, code, bt_code_read_live(addr, code, size));
+		append(BRTALLY_VANISHED, addr, size, code, bt_code_read_live(addr, code, size));
 		raw_spin_unlock(&journal_lock);
 	}
 }
@@ -186,7 +171,7 @@ static void add_copy(u64 first, u64 last, const char *name, bool may_sleep)
 	u32 size = last - first + 1;
 
 	if (size > MAX_COPY) {
-		append_locking(VANISHED, first, size, "", 0);
+		append_locking(BRTALLY_VANISHED, first, size, "", 0);
 		return;
 	}
 	if (name)
@@ -254,7 +239,8 @@ static bool may_skip_group(u64 position, u64 ip, size_t size)
  * Steps back through the entries that are to be undone for @wanted. It passes over most
  * of those that have nothing of the @size bytes at @ip.
  */
-static bool entry_before(u64 *position, u64 wanted, u64 ip, size_t size, struct entry *entry)
+static bool entry_before(u64 *position, u64 wanted, u64 ip, size_t size,
+			 struct brtally_change *entry)
 {
 	if (*position <= READ_ONCE(tail))
 		return false;
@@ -266,7 +252,7 @@ static bool entry_before(u64 *position, u64 wanted, u64 ip, size_t size, struct 
 	return *position >= READ_ONCE(tail) && entry->version >= wanted;
 }
 
-static const void *data_of(const struct entry *entry)
+static const void *data_of(const struct brtally_change *entry)
 {
 	return journal->data + entry->data % DATA_SIZE;
 }
@@ -281,14 +267,14 @@ static bool is_intact(u64 wanted)
 static size_t read_step(u64 wanted, u64 ip, u8 *buf, size_t size, u64 *until)
 {
 	DECLARE_BITMAP(known, READ_STEP) = {};
-	struct entry entry;
+	struct brtally_change entry;
 	u64 position;
 
 	bitmap_set(known, 0, bt_code_read_live(ip, buf, size));
 	for (position = newest(); entry_before(&position, wanted, ip, size, &entry);) {
 		u64 start = max(ip, entry.addr), end = min(ip + size, entry.addr + entry.size);
 
-		if (entry.kind == NAMED || start >= end)
+		if (entry.kind == BRTALLY_NAMED || start >= end)
 			continue;
 		*until = min(*until, entry.version);
 		if (entry.length == entry.size) {
@@ -319,15 +305,15 @@ bool bt_journal_name(u64 wanted, u64 ip, struct bt_ksym *symbol, char text[KSYM_
 		     u64 *until)
 {
 	bool found = bt_lookup_address(ip, symbol, text);
-	struct entry entry;
+	struct brtally_change entry;
 	u64 position;
 
 	*until = U64_MAX;
 	for (position = newest(); entry_before(&position, wanted, ip, 1, &entry);) {
-		if (entry.kind == PATCHED || ip - entry.addr >= entry.size)
+		if (entry.kind == BRTALLY_PATCHED || ip - entry.addr >= entry.size)
 			continue;
 		*until = entry.version;
-		found = entry.kind == NAMED;
+		found = entry.kind == BRTALLY_NAMED;
 		if (!found)
 			continue;
 		memcpy(text, data_of(&entry), entry.length);
@@ -360,6 +346,19 @@ void bt_journal_stop(void)
 	raw_spin_lock(&journal_lock);
 	WRITE_ONCE(kept, false);
 	raw_spin_unlock(&journal_lock);
+}
+
+void bt_journal_describe(struct brtally_crash_journal *to)
+{
+	to->head = (unsigned long)&head;
+	to->tail = (unsigned long)&tail;
+	to->oldest = (unsigned long)&oldest;
+	to->is_kept = (unsigned long)&kept;
+	to->changes = (unsigned long)journal->entries;
+	to->data = (unsigned long)journal->data;
+	to->nr_changes = NR_ENTRIES;
+	to->change_size = sizeof(*journal->entries);
+	to->data_size = DATA_SIZE;
 }
 
 void bt_journal_exit(void)

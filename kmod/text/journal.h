@@ -12,6 +12,7 @@
 
 #include <linux/types.h>
 
+#include "../../uapi/brtally_crash.h"
 #include "lookup.h"
 
 /* These need bt_session_mutex. */
@@ -39,6 +40,9 @@ void bt_journal_add_vanishing(u64 first, u64 last, const char *name, bool may_sl
 
 /* Text changes in a way that cannot be entered. */
 void bt_journal_forget(void);
+
+/* The journal must have been started once. */
+void bt_journal_describe(struct brtally_crash_journal *to);
 
 u64 bt_journal_version(void);
 

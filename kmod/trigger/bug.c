@@ -108,7 +108,7 @@ static bool trigger(const struct bug *bug, const char *title)
 		.severity = severity_of(bug->report),
 		.ending = bug->ending,
 		.end_ip = bug->end_ip,
-		.is_report = bt_is_report_code,
+		.report_code = bt_report_code,
 	};
 
 	return bt_flight_trigger(&cause);
@@ -156,4 +156,18 @@ bool bt_bug_goes_on(struct pt_regs *regs)
 		bt_fire_end();
 	}
 	return true;
+}
+
+void bt_bug_crash(void)
+{
+	static const struct bt_cause cause = {
+		.text = "crash",
+		.severity = BT_PANIC,
+		.ending = BT_END_AT_CALL,
+		.report_code = bt_report_code,
+	};
+	const struct bug *bug = latest_entry();
+
+	if (bt_flight_mode() && !(may_go_on(bug) && bug->kept))
+		bt_fire_if_idle(&cause);
 }

@@ -26,4 +26,7 @@ void bt_bug_report(enum bt_report report, const char *title, enum bt_route route
 /* This task's report goes on in a trap. Returns false if it has begun none. */
 bool bt_bug_goes_on(struct pt_regs *regs);
 
+/* The crash kernel is about to start. Its dump gets a window, whatever `stop_on` holds. */
+void bt_bug_crash(void);
+
 #endif

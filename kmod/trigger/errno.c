@@ -40,12 +40,6 @@ static bool is_watched(int error, unsigned int nr)
 	return found;
 }
 
-static bool is_way_out(const char *function)
-{
-	return str_has_prefix(function, "syscall_exit_") ||
-	       !strcmp(function, "__traceiter_sys_exit");
-}
-
 static void on_sys_exit(void *unused, struct pt_regs *regs, long result)
 {
 	char text[BT_CAUSE_SIZE], name[BT_ERRNO_NAME_SIZE];
@@ -54,7 +48,7 @@ static void on_sys_exit(void *unused, struct pt_regs *regs, long result)
 		.text = text,
 		.ending = BT_END_AT_CALL,
 		.end_ip = (unsigned long)on_sys_exit,
-		.is_report = is_way_out,
+		.report_code = "syscall_exit_* __traceiter_sys_exit",
 	};
 
 	/* After sigreturn the number is -1, and the result is just a register of the program. */

@@ -4,6 +4,7 @@
 #include <linux/string.h>
 #include <asm/unwind.h>
 
+#include "history/patterns.h"
 #include "stack.h"
 #include "text/lookup.h"
 
@@ -13,22 +14,20 @@
 /* No report's own code is deeper. */
 #define MAX_REPORT_FRAMES	12
 
-/* Not what these call: the log's search for the bug would end at the first that it met. */
-bool bt_is_report_code(const char *function)
-{
-	static const char *const prefixes[] = {
-		"__warn", "nmi_panic", "vpanic", "check_panic_on_warn",
-		"kasan_report", "kasan_check_range", "__kasan_check_", "__asan_", "__kasan_slab_",
-		"__kasan_kfree_", "__kasan_mempool_", "__kfence_free", "kfence_report_error",
-		"__ubsan_handle_", "lock_acquire", "lock_release", "lock_contended",
-		"lock_downgrade", "lock_set_class", "lockdep_", "debug_check_no_locks_",
-	};
-	unsigned int i;
+#define PANIC_CODE	"panic nmi_panic* vpanic* check_panic_on_warn* "
+#define KASAN_CODE	"kasan_report* kasan_check_range* __kasan_check_* __asan_* "
+#define KASAN_HOOKS	"__kasan_slab_* __kasan_kfree_* __kasan_mempool_* "
+#define KFENCE_CODE	"__kfence_free* kfence_report_error* "
+#define LOCK_HOOKS	"lock_acquire* lock_release* lock_contended* lock_downgrade* "
+#define LOCKDEP_CODE	"lock_set_class* lockdep_* debug_check_no_locks_* "
 
-	for (i = 0; i < ARRAY_SIZE(prefixes); i++)
-		if (str_has_prefix(function, prefixes[i]))
-			return true;
-	return !strcmp(function, "panic");
+/* Not what these call: the log's search for the bug would end at the first that it met. */
+const char bt_report_code[] = PANIC_CODE KASAN_CODE KASAN_HOOKS KFENCE_CODE LOCK_HOOKS LOCKDEP_CODE
+	"__warn* __ubsan_handle_*";
+
+static bool is_report_code(const char *function)
+{
+	return bt_patterns_match(bt_report_code, function);
 }
 
 /* A call that does not return may be the last instruction of its function. */
@@ -118,7 +117,7 @@ struct bt_place bt_stack_caller(struct pt_regs *regs)
 	while (next_report_frame(&walk, regs)) {
 		if (after_report_code)
 			caller = walk.frame;
-		after_report_code = is_in(&walk.frame, bt_is_report_code);
+		after_report_code = is_in(&walk.frame, is_report_code);
 	}
 	return caller;
 }

@@ -13,8 +13,8 @@ struct bt_place {
 
 bool bt_in_same_function(const struct bt_place *a, const struct bt_place *b);
 
-/* Whether a function only finds or reports the bugs of its callers. */
-bool bt_is_report_code(const char *function);
+/* The functions that only find or report the bugs of their callers, as patterns. */
+extern const char bt_report_code[];
 
 /* In all of these, @regs are those of a hook at a function's entry. */
 
