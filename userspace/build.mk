@@ -41,16 +41,19 @@ brief = $(if $(V),,@$(if $(findstring s,$(firstword -$(MAKEFLAGS))),,printf '  %
 link = $(call brief,LD,$@)mkdir -p $(@D) && $(1) $(LDFLAGS) -o $@ $(filter %.o,$^) $(2)
 
 $(eval $(call flavour,user,$$(CC) $$(USER_CFLAGS) $$(CFLAGS),\
-	gcc libc6-dev libdw-dev libelf-dev libipt-dev libzstd-dev))
+	gcc libc6-dev libdw-dev libelf-dev libipt-dev libkdumpfile-dev libzstd-dev))
 
 .PHONY: userspace
-userspace: build/brtally build/brtally-ipt
+userspace: build/brtally build/brtally-ipt build/brtally-vmcore
 
 build/brtally: $(call objects,user,$(COMMAND_SRC))
 	$(call link,$(CC) $(CFLAGS),-ldw -lelf -lzstd)
 
 build/brtally-ipt: $(call objects,user,$(wildcard userspace/ipt/*.c) $(CAPTURE_SRC))
 	$(call link,$(CC) $(CFLAGS),-lelf -lzstd -lipt)
+
+build/brtally-vmcore: $(call objects,user,$(wildcard userspace/vmcore/*.c) $(CAPTURE_SRC))
+	$(call link,$(CC) $(CFLAGS),-lelf -lzstd -lkdumpfile)
 
 # Test programs, which the tests build when they run.
 

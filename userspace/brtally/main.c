@@ -32,7 +32,8 @@ static int show_usage(void)
 	for (i = 0; i < ARRAY_SIZE(commands); i++)
 		printf("  %-8s %s\n", commands[i].name, commands[i].summary);
 	puts("\n"
-	     "Example:\n"
+	     "Examples:\n"
+	     "  brtally record -o run1 -- ls && brtally report run1 functions\n"
 	     "  brtally decode --edges FOLDER > edges.txt\n"
 	     "\n"
 	     "'brtally COMMAND --help' describes a command.");

@@ -8,6 +8,7 @@
 
 #include "capture/drain.h"
 #include "capture/recorder.h"
+#include "capture/save.h"
 #include "commands.h"
 #include "lib/parse.h"
 #include "lib/program.h"
@@ -115,7 +116,7 @@ int bt_cmd_record(int argc, char **argv)
 	bt_recorder_begin(&request);
 	run = bt_recorder_run(path, argv + optind);
 	bt_recorder_end();
-	bt_warn("wrote %s; %s", path, run.verdict + strlen("# "));
+	bt_save_announce(path, run.verdict);
 	if (strcmp(run.trace, BT_TRACE_WHOLE) && strcmp(run.trace, BT_TRACE_NONE))
 		bt_warn("the counts are not affected, but the raw trace is %s", run.trace);
 	free(run.verdict);

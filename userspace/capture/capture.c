@@ -85,6 +85,8 @@ static void free_object(struct bt_object *object)
 	for (size_t i = 0; i < object->nr_sections; i++)
 		free(object->sections[i].name);
 	free(object->sections);
+	if (object->elf.bytes)
+		bt_file_unmap(object->elf.bytes, object->elf.size);
 	free(object->build_id);
 	free(object->name);
 }
@@ -94,6 +96,9 @@ void bt_capture_close(struct bt_capture *capture)
 	for (size_t i = 0; i < capture->nr_objects; i++)
 		free_object(&capture->objects[i]);
 	free(capture->objects);
+	for (size_t i = 0; i < capture->nr_codes; i++)
+		free(capture->codes[i]);
+	free(capture->codes);
 	if (capture->flight)
 		bt_flight_free(capture->flight);
 	free(capture->flight);
@@ -114,6 +119,11 @@ const struct bt_object *bt_capture_object(const struct bt_capture *capture,
 		    (!name || !strcmp(capture->objects[i].name, name)))
 			return &capture->objects[i];
 	return NULL;
+}
+
+const u8 *bt_capture_code(const struct bt_capture *capture, u32 symbol)
+{
+	return symbol < capture->nr_codes ? capture->codes[symbol] : NULL;
 }
 
 struct bt_stream *bt_capture_stream(const struct bt_capture *capture, const char *name)

@@ -9,6 +9,7 @@
 
 #include <linux/seq_file.h>
 
+#include "lib/file.h"
 #include "lib/ring.h"
 #include "view/profile.h"
 
@@ -34,6 +35,8 @@ struct bt_object {
 	char *build_id;			/* in hex; "" if it is not known */
 	struct bt_section *sections;	/* where a module's lay; the kernel has only "_text" */
 	size_t nr_sections;
+	/* A file with only its headers, notes and symbols, for lib/elf_file.h; or no bytes. */
+	struct bt_file elf;
 };
 
 struct bt_capture {
@@ -45,6 +48,8 @@ struct bt_capture {
 	size_t nr_objects;
 	struct bt_flight *flight;	/* see flight.h; NULL without flight recordings */
 	struct bt_parts *parts;
+	u8 **codes;			/* see bt_capture_code() */
+	size_t nr_codes;
 };
 
 /* Whether @path is meant to be a capture, be it sound or not. This one never dies. */
@@ -56,6 +61,12 @@ void bt_capture_close(struct bt_capture *capture);
 /* The object of that kind and name, or NULL. Any kernel matches if @name is NULL. */
 const struct bt_object *bt_capture_object(const struct bt_capture *capture,
 					  enum bt_object_kind kind, const char *name);
+
+/*
+ * All bytes of the kernel function with that number in the profile, as they were when the
+ * counts were saved. NULL if it had gone by then, and in flight mode; see flight.h for that.
+ */
+const u8 *bt_capture_code(const struct bt_capture *capture, u32 symbol);
 
 /*
  * A part that is text, to free(), or NULL if the capture lacks it: "working_set", "stats",

@@ -74,11 +74,6 @@ static bool is_code(const struct brtally_code *code, size_t size)
 	       (!code->bytes_offset || (u64)code->bytes_offset + code->size <= size);
 }
 
-static bool is_window(const struct brtally_window *window, size_t size)
-{
-	return size >= sizeof(*window) && window->nr_ranges <= ARRAY_SIZE(window->ranges);
-}
-
 bool bt_record_is_sound(const struct brtally_record *record)
 {
 	size_t size = record->size - sizeof(*record);
@@ -104,6 +99,8 @@ bool bt_record_is_sound(const struct brtally_record *record)
 	case BRTALLY_TRACE:
 	case BRTALLY_CODE:
 	case BRTALLY_NOTE:
+	case BRTALLY_SNAP_ELF:
+	case BRTALLY_SNAP_FUNCTION:
 	case BRTALLY_SNAP_PACKETS:
 		return is_bytes(body, size);
 	case BRTALLY_SNAP_HEAD:
@@ -122,7 +119,7 @@ bool bt_record_is_sound(const struct brtally_record *record)
 	case BRTALLY_SNAP_CODE:
 		return is_code(body, size);
 	case BRTALLY_SNAP_WINDOW:
-		return is_window(body, size);
+		return size >= sizeof(struct brtally_window);
 	case BRTALLY_SNAP_OBJECT:
 		return is_object(body, size);
 	case BRTALLY_SNAP_SECTION:

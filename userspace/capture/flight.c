@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <linux/kernel.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -7,8 +8,7 @@
 #include "lib/ring.h"
 #include "view/function.h"
 
-/* The most that a kernel can have, and that a field of RTIT_CTL takes. */
-#define MAX_CPUS	8192
+/* The most that its field of RTIT_CTL takes. */
 #define MAX_MTC_PERIOD	15
 
 static const char bad_range[] = "corrupted: some code is at an impossible address";
@@ -29,15 +29,15 @@ static const char *load_name(struct bt_recording *recording, const struct brtall
 				  (const char *)name + name->module_offset) ? NULL : bad_range;
 }
 
-static const char *load_window(struct bt_recording *recording, const struct brtally_window *window)
+bool bt_recording_add_track(struct bt_recording *recording, const struct brtally_window *window)
 {
-	if (window->cpu >= MAX_CPUS || window->ending > BRTALLY_END_AT_INTERRUPT ||
-	    window->mtc_period > MAX_MTC_PERIOD ||
+	if (window->cpu >= BT_MAX_CPUS || window->ending > BRTALLY_END_AT_INTERRUPT ||
+	    window->mtc_period > MAX_MTC_PERIOD || window->nr_ranges > ARRAY_SIZE(window->ranges) ||
 	    (recording->nr_tracks &&
 	     window->cpu <= recording->tracks[recording->nr_tracks - 1].about.cpu))
-		return "corrupted: a window has an impossible CPU, clock or ending";
+		return false;
 	bt_append(&recording->tracks, &recording->nr_tracks)->about = *window;
-	return NULL;
+	return true;
 }
 
 static const char *load_packets(struct bt_recording *recording, const struct brtally_bytes *packets)
@@ -83,7 +83,8 @@ const char *bt_flight_load(struct bt_flight *flight, const struct brtally_record
 	case BRTALLY_SNAP_NAME:
 		return load_name(recording, bt_body(record));
 	case BRTALLY_SNAP_WINDOW:
-		return load_window(recording, bt_body(record));
+		return bt_recording_add_track(recording, bt_body(record)) ? NULL :
+			"corrupted: a window has an impossible CPU, clock, filter or ending";
 	default:
 		return load_packets(recording, bt_body(record));
 	}
@@ -104,17 +105,19 @@ void bt_flight_seal(struct bt_flight *flight)
 	}
 }
 
+void bt_recording_free(struct bt_recording *recording)
+{
+	for (size_t i = 0; i < recording->nr_tracks; i++)
+		free(recording->tracks[i].trace);
+	free(recording->tracks);
+	bt_pieces_free(&recording->code);
+	bt_pieces_free(&recording->names);
+}
+
 void bt_flight_free(struct bt_flight *flight)
 {
-	for (size_t i = 0; i < flight->nr_recordings; i++) {
-		struct bt_recording *recording = &flight->recordings[i];
-
-		for (size_t track = 0; track < recording->nr_tracks; track++)
-			free(recording->tracks[track].trace);
-		free(recording->tracks);
-		bt_pieces_free(&recording->code);
-		bt_pieces_free(&recording->names);
-	}
+	for (size_t i = 0; i < flight->nr_recordings; i++)
+		bt_recording_free(&flight->recordings[i]);
 	free(flight->recordings);
 	free(flight->irq_entries);
 }
@@ -162,7 +165,7 @@ void bt_flight_window(const struct bt_flight *flight, const struct bt_recording 
 		.size = track->size,
 		.cpu = about->cpu,
 		.config = {
-			.role = role_of,
+			.role = flight ? role_of : NULL,
 			.ctx = (void *)recording,
 			.errata = bt_pt_errata(about->family, about->model, about->stepping),
 			.no_ret_compression = !(about->setup_flags & BRTALLY_SETUP_RET_COMPRESSION),

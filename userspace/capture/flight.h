@@ -8,6 +8,9 @@
 #include "history/window.h"
 #include "pieces.h"
 
+/* The most that a kernel can have. */
+#define BT_MAX_CPUS	8192
+
 /* One CPU's part of a recording. */
 struct bt_track {
 	struct brtally_window about;
@@ -29,9 +32,15 @@ struct bt_flight {
 	size_t nr_irq_entries;
 };
 
+static inline bool bt_track_is_silent(const struct bt_track *track)
+{
+	return track->about.flags & BRTALLY_WINDOW_SILENT;
+}
+
 /*
  * The window of a track that is not silent, for the readers in kmod/history. Their callback
  * for interrupts has no context, so all windows in use at one time must be of one @flight.
+ * That is NULL for bt_window_count(), unless contexts are to be told apart.
  */
 void bt_flight_window(const struct bt_flight *flight, const struct bt_recording *recording,
 		      const struct bt_track *track, struct bt_window *window);
@@ -47,6 +56,10 @@ bool bt_flight_show(struct seq_file *m, const struct bt_flight *flight, const ch
 
 /* Adds a sound record of a snapshot to @flight, which starts zeroed. Returns what is wrong. */
 const char *bt_flight_load(struct bt_flight *flight, const struct brtally_record *record);
+
+/* Adds a track without trace, or returns false if @window cannot be that of the next CPU. */
+bool bt_recording_add_track(struct bt_recording *recording, const struct brtally_window *window);
+void bt_recording_free(struct bt_recording *recording);
 
 /* Call this between adding and reading. */
 void bt_flight_seal(struct bt_flight *flight);

@@ -20,19 +20,15 @@ struct reader {
 	struct cpu_reader *cpus;
 	struct bt_history **histories;
 	unsigned int nr_cpus;
+	size_t cpu_memory;
 	u64 loss[BT_NR_LOSSES];
 };
-
-static bool is_silent(const struct bt_track *track)
-{
-	return track->about.flags & BRTALLY_WINDOW_SILENT;
-}
 
 void bt_recording_add_losses(const struct bt_recording *recording, u64 loss[BT_NR_LOSSES])
 {
 	loss[BT_LOSS_TEXT] += !!(recording->about.flags & BRTALLY_RECORDING_UNWATCHED);
 	for (size_t i = 0; i < recording->nr_tracks; i++)
-		loss[BT_LOSS_HARDWARE] += is_silent(&recording->tracks[i]);
+		loss[BT_LOSS_HARDWARE] += bt_track_is_silent(&recording->tracks[i]);
 }
 
 void bt_recording_show(struct seq_file *m, const struct bt_recording *recording)
@@ -41,7 +37,7 @@ void bt_recording_show(struct seq_file *m, const struct bt_recording *recording)
 
 	bt_heading_show_moment(m, about->number, about->time_ns, about->cpu, about->cause);
 	for (size_t i = 0; i < recording->nr_tracks; i++)
-		if (is_silent(&recording->tracks[i]))
+		if (bt_track_is_silent(&recording->tracks[i]))
 			bt_heading_show_silent(m, recording->tracks[i].about.cpu);
 }
 
@@ -52,8 +48,8 @@ static void open_cpu(struct reader *reader, const struct bt_flight *flight,
 	struct bt_history *history;
 
 	bt_flight_window(flight, recording, track, &cpu->window);
-	cpu->memory = bt_alloc_pages(BT_HISTORY_MEMORY);
-	history = bt_heading_open(reader->format, &cpu->window, cpu->memory, BT_HISTORY_MEMORY,
+	cpu->memory = bt_alloc_pages(reader->cpu_memory);
+	history = bt_heading_open(reader->format, &cpu->window, cpu->memory, reader->cpu_memory,
 				  reader->loss);
 	reader->histories[reader->nr_cpus++] = history;
 }
@@ -64,12 +60,13 @@ static void open_cpus(struct reader *reader, const struct bt_flight *flight,
 {
 	const struct bt_track *last = NULL;
 
+	reader->cpu_memory = bt_heading_memory(recording->nr_tracks ?: 1);
 	reader->cpus = bt_need(calloc(recording->nr_tracks + 1, sizeof(*reader->cpus)));
 	reader->histories = bt_need(calloc(recording->nr_tracks + 1, sizeof(*reader->histories)));
 	for (size_t i = 0; i < recording->nr_tracks; i++) {
 		const struct bt_track *track = &recording->tracks[i];
 
-		if (is_silent(track))
+		if (bt_track_is_silent(track))
 			continue;
 		if (recording->about.number && track->about.cpu == recording->about.cpu)
 			last = track;
@@ -91,7 +88,7 @@ static void show_cpu(struct seq_file *m, const struct reader *reader, unsigned i
 		while (bt_history_next(reader->histories[i]))
 			bt_history_show(m, reader->histories[i]);
 	} else if (reader->format == BT_HISTORY_RAW) {
-		events = bt_events_open(&cpu->window, cpu->memory, BT_HISTORY_MEMORY);
+		events = bt_events_open(&cpu->window, cpu->memory, reader->cpu_memory);
 		while ((edge = bt_events_next_edge(events)))
 			bt_edge_show(m, edge);
 	}
@@ -124,7 +121,7 @@ static void show_recording(struct seq_file *m, enum bt_history_format format,
 		show_merged(m, &reader);
 
 	for (unsigned int i = 0; i < reader.nr_cpus; i++)
-		munmap(reader.cpus[i].memory, BT_HISTORY_MEMORY);
+		munmap(reader.cpus[i].memory, reader.cpu_memory);
 	free(reader.histories);
 	free(reader.cpus);
 }

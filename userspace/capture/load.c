@@ -3,10 +3,12 @@
 #include <linux/kernel.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 
 #include "flight.h"
 #include "lib/program.h"
 #include "load.h"
+#include "objects.h"
 #include "snapshot/format.h"
 #include "view/verdict.h"
 
@@ -22,12 +24,7 @@ static char *copy_string(const void *body, u32 offset)
 
 static u32 add_string(struct bt_loader *loader, const char *string)
 {
-	u32 offset = loader->strings_size;
-
-	do {
-		*bt_append(&loader->capture->profile.strings, &loader->strings_size) = *string;
-	} while (*string++);
-	return offset;
+	return bt_append_string(&loader->capture->profile.strings, &loader->strings_size, string);
 }
 
 void bt_load_begin(struct bt_loader *loader, struct bt_capture *capture)
@@ -92,6 +89,23 @@ static const char *load_counts(struct bt_loader *loader, const struct brtally_re
 	return problem;
 }
 
+static const char *load_function(struct bt_loader *loader, const struct brtally_bytes *code)
+{
+	struct bt_capture *capture = loader->capture;
+	const struct bt_symbol *symbol;
+
+	if (code->space >= loader->nr_symbols)
+		return "corrupted: some code belongs to no symbol";
+	symbol = &capture->profile.symbols[code->space];
+	if (!code->size || code->addr != symbol->start || code->size != symbol->size)
+		return "corrupted: some code does not fit its symbol";
+	while (capture->nr_codes <= code->space)
+		bt_append(&capture->codes, &capture->nr_codes);
+	free(capture->codes[code->space]);
+	capture->codes[code->space] = memcpy(bt_need(malloc(code->size)), code->bytes, code->size);
+	return NULL;
+}
+
 static void load_loss(struct bt_capture *capture, const struct brtally_gap *gap)
 {
 	enum bt_loss loss = BT_LOSS_BAD_TRACE;
@@ -123,7 +137,7 @@ static const char *load_object(struct bt_capture *capture, const struct brtally_
 	};
 	const char *build_id = (const char *)from + from->build_id_offset;
 
-	if (from->kind >= ARRAY_SIZE(kinds) || build_id[strspn(build_id, "0123456789abcdef")])
+	if (from->kind >= ARRAY_SIZE(kinds) || build_id[strspn(build_id, BT_HEX_DIGITS)])
 		return "corrupted: an object has a bad kind or build ID";
 	*bt_append(&capture->objects, &capture->nr_objects) = (struct bt_object){
 		.kind = kinds[from->kind],
@@ -145,6 +159,30 @@ static const char *load_section(struct bt_capture *capture, const struct brtally
 	return NULL;
 }
 
+/* The rest of the file stays zeros, which take no memory. */
+static const char *load_elf(struct bt_capture *capture, const struct brtally_bytes *from)
+{
+	struct bt_object *object;
+	void *zeros;
+
+	if (!capture->nr_objects)
+		return "corrupted: some symbols belong to no object";
+	object = &capture->objects[capture->nr_objects - 1];
+	if (object->elf.bytes) {
+		if (from->addr > object->elf.size || from->size > object->elf.size - from->addr)
+			return "corrupted: some symbols lie outside their file";
+		memcpy((u8 *)object->elf.bytes + from->addr, from->bytes, from->size);
+		return NULL;
+	}
+	zeros = from->addr > BT_MAX_ELF ? MAP_FAILED :
+		mmap(NULL, from->addr, PROT_READ | PROT_WRITE,
+		     MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+	if (zeros == MAP_FAILED)
+		return "corrupted, or out of memory: there is no room for the symbols of a file";
+	object->elf = (struct bt_file){ object->name, zeros, from->addr };
+	return NULL;
+}
+
 const char *bt_load_record(struct bt_loader *loader, const struct brtally_record *record)
 {
 	struct bt_capture *capture = loader->capture;
@@ -161,6 +199,8 @@ const char *bt_load_record(struct bt_loader *loader, const struct brtally_record
 		return NULL;
 	case BRTALLY_SNAP_COMMENTS:
 		return load_comments(capture, bt_body(record));
+	case BRTALLY_SNAP_FUNCTION:
+		return load_function(loader, bt_body(record));
 	case BRTALLY_SNAP_IRQ_ENTRIES ... BRTALLY_SNAP_PACKETS:
 		capture->flight = capture->flight ?: bt_need(calloc(1, sizeof(*capture->flight)));
 		return bt_flight_load(capture->flight, record);
@@ -171,6 +211,8 @@ const char *bt_load_record(struct bt_loader *loader, const struct brtally_record
 		return load_object(capture, bt_body(record));
 	case BRTALLY_SNAP_SECTION:
 		return load_section(capture, bt_body(record));
+	case BRTALLY_SNAP_ELF:
+		return load_elf(capture, bt_body(record));
 	default:
 		return NULL;
 	}

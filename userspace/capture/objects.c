@@ -2,6 +2,7 @@
 #include <elf.h>
 #include <fcntl.h>
 #include <glob.h>
+#include <linux/minmax.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/utsname.h>
@@ -14,6 +15,7 @@
 #include "snapshot/write.h"
 
 #define NOTE_ALIGN	4
+#define ELF_STEP	(256 << 10)
 
 char *bt_hex(const u8 *bytes, size_t size)
 {
@@ -137,16 +139,46 @@ void bt_write_running_kernel(struct seq_file *m)
 	globfree(&modules);
 }
 
+struct excerpt {
+	struct seq_file *m;
+	const struct bt_file *file;
+};
+
+static void write_table(void *ctx, u64 offset, u64 size)
+{
+	const struct excerpt *excerpt = ctx;
+	const struct bt_file *file = excerpt->file;
+
+	if (offset > file->size || size > file->size - offset)
+		return;
+	for (u64 end = offset + size; offset < end; offset += size) {
+		struct brtally_bytes about = { offset, 0, min_t(u64, end - offset, ELF_STEP) };
+
+		size = about.size;
+		bt_write_record(excerpt->m, BRTALLY_SNAP_ELF, &about, sizeof(about),
+				file->bytes + offset, size);
+	}
+}
+
 void bt_write_user_file(struct seq_file *m, const char *path)
 {
+	struct excerpt excerpt = { m };
 	struct bt_elf_facts facts = {};
 	struct bt_files files = {};
 	char *build_id;
 
 	if (*path == '/' && bt_file_exists(path))
-		bt_elf_facts(bt_files_map(&files, path), &facts);
+		excerpt.file = bt_files_map(&files, path);
+	if (excerpt.file && !bt_elf_facts(excerpt.file, &facts))
+		excerpt.file = NULL;
 	build_id = bt_hex(facts.build_id, facts.build_id_size);
 	bt_write_object(m, BRTALLY_FILE, path, build_id);
+	if (excerpt.file && excerpt.file->size <= BT_MAX_ELF) {
+		const struct brtally_bytes size = { excerpt.file->size };
+
+		bt_write_record(m, BRTALLY_SNAP_ELF, &size, sizeof(size), NULL, 0);
+		bt_elf_each_table(excerpt.file, write_table, &excerpt);
+	}
 	free(build_id);
 	bt_files_free(&files);
 }

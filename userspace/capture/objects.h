@@ -6,6 +6,11 @@
 #include <brtally_snapshot.h>
 #include <linux/seq_file.h>
 
+/* A larger file of user code leaves no symbols in a capture. */
+#define BT_MAX_ELF	(16ULL << 30)
+
+#define BT_HEX_DIGITS	"0123456789abcdef"
+
 /* @build_id is in hex, or empty. */
 void bt_write_object(struct seq_file *m, enum brtally_object_kind kind, const char *name,
 		     const char *build_id);

@@ -106,17 +106,6 @@ static enum content content_of(const char *path)
 	return !bt_is_capture(path) ? OTHER : has_others ? CAPTURE_AND_MORE : CAPTURE;
 }
 
-static void check_place(void)
-{
-	enum content content = content_of(output.path);
-
-	if (content == OTHER)
-		bt_die("%s exists and is no capture; choose another name", output.path);
-	if (content != NOTHING && content_of(output.old_path) > CAPTURE)
-		bt_die("%s would replace %s, which holds more than a capture", output.path,
-		       output.old_path);
-}
-
 char *bt_output_name(const char *path, const char *suffix)
 {
 	char *stem = bt_need(strdup(path)), *name;
@@ -130,6 +119,19 @@ char *bt_output_name(const char *path, const char *suffix)
 	return name;
 }
 
+void bt_output_check(const char *path)
+{
+	char *name = bt_output_name(path, ""), *old_name = bt_output_name(path, ".old");
+	enum content content = content_of(name);
+
+	if (content == OTHER)
+		bt_die("%s exists and is no capture; choose another name", name);
+	if (content != NOTHING && content_of(old_name) > CAPTURE)
+		bt_die("%s would replace %s, which holds more than a capture", name, old_name);
+	free(old_name);
+	free(name);
+}
+
 void bt_output_begin(const char *path)
 {
 	char *temporary;
@@ -137,7 +139,7 @@ void bt_output_begin(const char *path)
 	output.path = bt_output_name(path, "");
 	output.old_path = bt_output_name(path, ".old");
 	output.parts.nr = 0;
-	check_place();
+	bt_output_check(path);
 
 	discard_on_death();
 	temporary = bt_format("%s.tmp-XXXXXX", output.path);

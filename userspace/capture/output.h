@@ -11,7 +11,8 @@
 /* The name of a folder beside the capture @path, to free(). */
 char *bt_output_name(const char *path, const char *suffix);
 
-/* Dies at once unless @path is free, an empty folder or a capture. */
+/* Dies unless @path is free, an empty folder or a capture. To begin does that too. */
+void bt_output_check(const char *path);
 void bt_output_begin(const char *path);
 
 /* Several parts may be open. A failed write is reported when its part is closed. */

@@ -17,7 +17,7 @@
 #include "recorder.h"
 #include "save.h"
 
-/* Raw trace comes in bursts, faster than it can be compressed. */
+/* Raw trace comes in bursts, faster than it can be compressed. A small machine refuses. */
 #define TRACE_RING_KB	"65536"
 
 static struct {
@@ -134,7 +134,7 @@ static void set_up(void)
 		bt_setting_change("pid", "all");
 	if (options->max_trace && !wanted("ring_size_kb") &&
 	    read_number("ring_size_kb") < atol(TRACE_RING_KB))
-		bt_setting_change("ring_size_kb", TRACE_RING_KB);
+		free(bt_setting_try_change("ring_size_kb", TRACE_RING_KB));
 	recorder.is_flight = bt_module_is_in_flight();
 	recorder.is_set_up = true;
 }
@@ -223,6 +223,7 @@ struct bt_run bt_recorder_run(const char *path, char **argv)
 	struct bt_child child = {};
 	struct bt_drain drain;
 
+	bt_output_check(path);
 	if (*argv)
 		bt_child_fork(&child, argv, &recorder.old_mask);
 	rescue_results(path);

@@ -124,17 +124,31 @@ char *bt_save_module(void)
 	return copy.verdict;
 }
 
+FILE *bt_save_info_of(const char *release, time_t when)
+{
+	char date[sizeof("2000-01-01T00:00:00Z")], *tame = bt_tame(bt_format("%s", release), "");
+	const struct tm *fields = when ? gmtime(&when) : NULL;
+	FILE *info = bt_output_open("info");
+
+	fprintf(info, "release %s\n", tame);
+	if (fields && strftime(date, sizeof(date), "%FT%TZ", fields))
+		fprintf(info, "date %s\n", date);
+	free(tame);
+	return info;
+}
+
 FILE *bt_save_info(void)
 {
-	char date[sizeof("2000-01-01T00:00:00Z")];
-	FILE *info = bt_output_open("info");
-	time_t now = time(NULL);
 	struct utsname system;
 
 	uname(&system);
-	strftime(date, sizeof(date), "%FT%TZ", gmtime(&now));
-	fprintf(info, "release %s\ndate %s\n", bt_tame(system.release, ""), date);
-	return info;
+	return bt_save_info_of(system.release, time(NULL));
+}
+
+void bt_save_announce(const char *path, const char *verdict)
+{
+	verdict += strlen("# ");
+	bt_warn("wrote %s; %.*s", path, (int)strcspn(verdict, "\n"), verdict);
 }
 
 char *bt_save_capture(const char *path)

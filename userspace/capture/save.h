@@ -11,6 +11,11 @@ char *bt_save_module(void);
 
 /* Opens the part "info" with its first lines. Add more, and close it. */
 FILE *bt_save_info(void);
+/* The same for another kernel. @when is 0 if it is not known. */
+FILE *bt_save_info_of(const char *release, time_t when);
+
+/* Tells the user of a new capture, whose comments start with @verdict. */
+void bt_save_announce(const char *path, const char *verdict);
 
 /* Does all of `brtally save`, from bt_output_begin() on. Returns as bt_save_module() does. */
 char *bt_save_capture(const char *path);

@@ -131,17 +131,27 @@ static bool was_changed(const char *file)
 	return false;
 }
 
+char *bt_setting_try_change(const char *file, const char *value)
+{
+	char *old_value, *refusal;
+
+	if (was_changed(file))
+		return bt_debugfs_try_write(file, value);
+	old_value = strcmp(file, "stop_on") ? read_value(file) : read_triggers();
+	refusal = bt_debugfs_try_write(file, value);
+	if (refusal)
+		free(old_value);
+	else
+		changes[nr_changes++] = (struct change){ file, old_value };
+	return refusal;
+}
+
 void bt_setting_change(const char *file, const char *value)
 {
-	char *old_value;
+	char *refusal = bt_setting_try_change(file, value);
 
-	if (was_changed(file)) {
-		bt_debugfs_write(file, value);
-		return;
-	}
-	old_value = strcmp(file, "stop_on") ? read_value(file) : read_triggers();
-	bt_debugfs_write(file, value);
-	changes[nr_changes++] = (struct change){ file, old_value };
+	if (refusal)
+		bt_die("%s", refusal);
 }
 
 /* The module takes no PID of a task that has ended. Of a list, the others can be put back. */

@@ -29,6 +29,8 @@ const char *bt_settings_value(char *const *values, const char *file);
 
 /* Dies if the module refuses @value. */
 void bt_setting_change(const char *file, const char *value);
+/* The same, but it returns NULL or, to free(), why the module refused. */
+char *bt_setting_try_change(const char *file, const char *value);
 
 /* Undoes all changes. It never dies, and warns of what it could not put back. */
 void bt_settings_restore(void);

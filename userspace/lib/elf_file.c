@@ -127,3 +127,30 @@ void bt_elf_each_symbol(const struct bt_file *file,
 	}
 	elf_end(elf);
 }
+
+void bt_elf_each_table(const struct bt_file *file, void (*take)(void *ctx, u64 offset, u64 size),
+		       void *ctx)
+{
+	Elf_Scn *section = NULL;
+	GElf_Ehdr header;
+	GElf_Phdr segment;
+	GElf_Shdr about;
+	Elf *elf = open_elf(file, &header);
+	size_t nr;
+
+	if (!elf)
+		return;
+	take(ctx, 0, header.e_ehsize);
+	if (!elf_getphdrnum(elf, &nr))
+		take(ctx, header.e_phoff, nr * header.e_phentsize);
+	if (!elf_getshdrnum(elf, &nr))
+		take(ctx, header.e_shoff, nr * header.e_shentsize);
+	for (int i = 0; gelf_getphdr(elf, i, &segment); i++)
+		if (segment.p_type == PT_NOTE)
+			take(ctx, segment.p_offset, segment.p_filesz);
+	while ((section = elf_nextscn(elf, section)) && gelf_getshdr(section, &about))
+		if (about.sh_type == SHT_SYMTAB || about.sh_type == SHT_DYNSYM ||
+		    about.sh_type == SHT_STRTAB || about.sh_type == SHT_SYMTAB_SHNDX)
+			take(ctx, about.sh_offset, about.sh_size);
+	elf_end(elf);
+}

@@ -35,4 +35,8 @@ struct bt_elf_symbol {
 void bt_elf_each_symbol(const struct bt_file *file,
 			void (*take)(void *ctx, const struct bt_elf_symbol *symbol), void *ctx);
 
+/* Calls @take for each range that the facts and symbols are read from. It may lie past the end. */
+void bt_elf_each_table(const struct bt_file *file, void (*take)(void *ctx, u64 offset, u64 size),
+		       void *ctx);
+
 #endif

@@ -91,6 +91,16 @@ void *bt_grow(void **array, size_t *nr, size_t size)
 	return memset(*array + (*nr)++ * size, 0, size);
 }
 
+size_t bt_append_string(char **strings, size_t *size, const char *string)
+{
+	size_t offset = *size;
+
+	do {
+		*bt_append(strings, size) = *string;
+	} while (*string++);
+	return offset;
+}
+
 void *bt_alloc_pages(size_t size)
 {
 	size_t spare = size < SZ_2M ? 0 : SZ_2M, before;

@@ -39,6 +39,9 @@ void *bt_need(void *memory);
 })
 void *bt_grow(void **array, size_t *nr, size_t size);
 
+/* Adds @string and its NUL to such an array, and returns its offset. */
+size_t bt_append_string(char **strings, size_t *size, const char *string);
+
 /* Zeroed memory that costs nothing until it is touched. Free it with munmap(). */
 void *bt_alloc_pages(size_t size);
 

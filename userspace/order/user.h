@@ -22,8 +22,8 @@ struct bt_user_file {
 struct bt_user_file *bt_user_files(const struct bt_capture *capture, size_t *nr);
 
 /*
- * Reads the symbols of @file from @copy. If that is NULL, it looks where the file ran, and
- * beside the capture. Returns NULL, or why it cannot, to free().
+ * Reads the symbols of @file from @copy. If that is NULL, it looks in the capture, or else where
+ * the file ran; and then beside the capture. Returns NULL, or why it cannot, to free().
  */
 char *bt_user_file_load(struct bt_user_file *file, const struct bt_capture *capture,
 			const char *copy);

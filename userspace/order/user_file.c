@@ -103,6 +103,13 @@ static char *load_from(struct bt_user_file *file, const char *path, const char *
 	return flaw ? bt_format("%s %s", path, flaw) : NULL;
 }
 
+static char *load_kept(struct bt_user_file *file, const struct bt_object *object)
+{
+	const char *flaw = load_mapped(file, &object->elf, object->build_id);
+
+	return flaw ? bt_format("%s %s", file->path, flaw) : NULL;
+}
+
 char *bt_user_file_load(struct bt_user_file *file, const struct bt_capture *capture,
 			const char *copy)
 {
@@ -116,7 +123,8 @@ char *bt_user_file_load(struct bt_user_file *file, const struct bt_capture *capt
 		return load_from(file, copy, id);
 	if (*file->path != '/')
 		return bt_format("%s is no file", file->path);
-	flaw = load_from(file, file->path, id);
+	flaw = object && object->elf.bytes ? load_kept(file, object) :
+					     load_from(file, file->path, id);
 	if (!flaw)
 		return NULL;
 
