@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * bpf_once NAME PADDING RUNS: loads a BPF program, runs it RUNS times, attaches
+ * bpf_once NAME PADDING RUNS [FILE]: loads a BPF program, runs it RUNS times, attaches
  * it to a tracepoint that never fires, and frees it. PADDING instructions come
  * before its one branch, so that programs at one address differ. With an odd
- * number it has a second function too.
+ * number it has a second function too. With FILE, it creates that and frees nothing.
  */
 #include <err.h>
 #include <linux/bpf.h>
@@ -54,7 +54,7 @@ int main(int argc, char **argv)
 	static union bpf_attr run, attach;
 	int runs;
 
-	if (argc != 4)
+	if (argc != 4 && argc != 5)
 		return 2;
 	run.test.prog_fd = load(argv[1], abs(atoi(argv[2])) % MAX_PADDING);
 	for (runs = atoi(argv[3]); runs > 0; runs--)
@@ -63,5 +63,7 @@ int main(int argc, char **argv)
 	attach.raw_tracepoint.name = (uintptr_t)"initcall_level";
 	attach.raw_tracepoint.prog_fd = run.test.prog_fd;
 	bpf(BPF_RAW_TRACEPOINT_OPEN, &attach);
+	if (argc == 5 && fopen(argv[4], "w"))
+		pause();
 	return 0;
 }

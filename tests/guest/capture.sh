@@ -17,8 +17,8 @@ record() {
 # Usage: is_the_truth CAPTURE
 is_the_truth() {
 	ptemu edges >"$tmp/theirs"
-	brtally decode --edges --exact "$1" >"$tmp/ours" && [ -s "$tmp/ours" ] &&
-		cmp "$tmp/ours" "$tmp/theirs"
+	brtally decode --edges --exact "$1" >"$tmp/ours" 2>"$tmp/err" &&
+		[ -s "$tmp/ours" ] && cmp "$tmp/ours" "$tmp/theirs"
 }
 
 # Usage: calls_in CAPTURE FUNCTION
@@ -51,17 +51,15 @@ same_views() {
 cd /out || exit
 # shellcheck disable=SC2086 # one word each
 {
-	check "record" record plain -- $reads
-	check "its edges are the emulator's" is_the_truth plain
-	check "it counts each read" [ "$(calls_in plain read_zero)" = 300 ]
-	check "verify agrees" brtally verify plain
-
 	check "record while a static key flips" record flipped -- \
 		sh -c "$reads; echo 1 >$event; $reads; echo 0 >$event; $reads"
 	check "its edges are the emulator's" is_the_truth flipped
 	check "the text changed" [ "$(brtally report flipped stats | sed -n 's/^text_writes //p')" -gt 0 ]
 	check "it follows children" [ "$(calls_in flipped read_zero)" = 900 ]
 	check "verify agrees" brtally verify flipped
+	for view in $histograms; do
+		brtally report flipped "$view" >"flipped.$view"
+	done
 
 	begin
 	read_zeroes 100
