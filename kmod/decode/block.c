@@ -31,7 +31,8 @@ static void fill(struct window *window, struct bt_code *code, u64 ip, u8 mode)
 	window->ip = ip;
 	window->mode = mode;
 	if (code->space)
-		window->size = code->read_user(code->ctx, code->space, ip, window->bytes, BT_RUN_MAX);
+		window->size = code->read_user(code->ctx, code->space, ip, window->bytes,
+					       BT_RUN_MAX);
 	else
 		window->size = code->read(code->ctx, ip, window->bytes, BT_RUN_MAX);
 }
@@ -159,27 +160,41 @@ static u8 traced_class(const struct bt_insn *insn, const u8 *bytes)
 int bt_block_read(struct bt_block *block, struct bt_code *code, u64 ip, u8 mode, bool landed)
 {
 	unsigned int nr_plain = 0;	/* instructions that are neither branch nor barrier */
+	bool may_skip = mode == BT_X86_64 && code->switch_ip - ip >= BT_RUN_MAX;
 	struct bt_block new = {};
 	struct window window;
 	struct bt_insn insn;
 	int err;
 
 	fill(&window, code, ip, mode);
-	while (!(err = decode(&insn, &window, new.size))) {
-		new.last = new.size;
+	for (;;) {
+		size_t last;
+
+		if (may_skip) {
+			u64 ends = 0;
+
+			new.size = bt_x86_skip_plain(window.bytes, new.size, window.size, &ends);
+			new.ends |= ends;
+			nr_plain += hweight64(ends);
+		}
+		err = decode(&insn, &window, new.size);
+		if (err)
+			break;
+		last = new.size;
 		new.size += insn.len;
 		new.ends |= BIT_ULL(new.size - 1);
-		new.marks = insn_marks(&insn, window.bytes + new.last, code);
-		if (code->switch_ip && code->switch_ip == ip + new.last)
+		new.marks = insn_marks(&insn, window.bytes + last, code);
+		if (code->switch_ip && code->switch_ip == ip + last)
 			new.marks |= BT_BLOCK_SWITCH;
 		if (insn.class != BT_INSN_OTHER || new.marks) {
-			new.class = traced_class(&insn, window.bytes + new.last);
+			new.class = traced_class(&insn, window.bytes + last);
 			break;
 		}
 		nr_plain += insn.hint != BT_HINT_BARRIER;
 	}
 	if (!new.size)
 		return err;
+	new.last = fls64(new.ends - BIT_ULL(new.size - 1));
 	if (new.class == BT_INSN_COND || new.class == BT_INSN_JUMP || new.class == BT_INSN_CALL)
 		new.jump = insn.target - (ip + new.size);
 	new.marks |= shape_marks(&new, code, &window, nr_plain, landed);

@@ -3,6 +3,7 @@
 #include <linux/errno.h>
 #include <linux/kernel.h>
 #include <linux/minmax.h>
+#include <linux/sizes.h>
 #include <linux/types.h>
 #include <linux/unaligned.h>
 
@@ -10,20 +11,26 @@
 #include "pt_decoder.h"
 
 #define COST_PACKET		2
+#define COST_DRAFT		4
+#define STEP_BYTES_PER_UNIT	4
+#define PHRASE_BYTES_PER_UNIT	16
 #define SCAN_BYTES_PER_UNIT	8
-#define UNUSED_STEPS_SIZE	2048
+#define UNUSED_CACHE_SIZE	2048
 /* A step takes a byte or more, so replaying this often keeps its count from wrapping. */
 #define MAX_UNREPLAYED		BIT(30)
 
+/* Once drafts outnumber hits by so many, phrases are left alone for so many bytes. */
+#define MAX_CREDIT		2048
+#define PHRASE_PAUSE		SZ_512K
+
 struct bt_pt *bt_pt_init(void *memory, size_t size, const struct bt_pt_config *config)
 {
+	void *end = memory + size;
 	struct bt_pt *pt;
-	size_t for_steps;
 
 	if (size < BT_PT_MIN_MEMORY)
 		return NULL;
 	pt = bt_carve(&memory, sizeof(*pt));
-	size -= ALIGN(sizeof(*pt), SMP_CACHE_BYTES);
 	pt->config = *config;
 	pt->config.nr_ranges = min_t(unsigned int, config->nr_ranges, BT_PT_MAX_RANGES);
 	pt->config.no_step_cache |= !!config->tap;
@@ -33,9 +40,10 @@ struct bt_pt *bt_pt_init(void *memory, size_t size, const struct bt_pt_config *c
 	pt->walk.weight = 1;
 	pt->walk.stack = config->no_ret_compression ? NULL : &pt->stack;
 
-	for_steps = config->tap ? UNUSED_STEPS_SIZE : size / 8 * 3;
-	bt_steps_init(&pt->steps, &memory, for_steps, pt->walk.stack);
-	bt_graph_init(&pt->graph, &memory, size - for_steps);
+	bt_phrases_init(&pt->phrases, &memory, config->tap ? UNUSED_CACHE_SIZE : size / 6);
+	bt_steps_init(&pt->steps, &memory, config->tap ? UNUSED_CACHE_SIZE : (end - memory) / 2,
+		      pt->walk.stack);
+	bt_graph_init(&pt->graph, &memory, end - memory);
 	pt->graph.count = config->count;
 	pt->graph.code.read = config->read_code;
 	pt->graph.code.read_user = config->read_user_code;
@@ -47,7 +55,8 @@ struct bt_pt *bt_pt_init(void *memory, size_t size, const struct bt_pt_config *c
 /* Empties the caches as far as @pt->upkeep asks, or until the budget runs out. */
 static void keep_up(struct bt_pt *pt)
 {
-	if (!bt_pt_replay(pt) || !bt_steps_empty(&pt->steps, &pt->graph.budget))
+	if (!bt_pt_replay(pt) || !bt_phrases_empty(&pt->phrases, &pt->graph.budget) ||
+	    !bt_steps_empty(&pt->steps, &pt->graph.budget))
 		return;
 	if (pt->upkeep == BT_UPKEEP_ALL) {
 		if (!bt_graph_flush(&pt->graph))
@@ -76,14 +85,19 @@ static void note_skipped(struct bt_pt *pt, const u8 *bytes, size_t size)
 		pt->stats.skipped_bytes += !!bytes[i];
 }
 
+/* As many of @size bytes as the budget pays for. */
+static size_t affordable(const struct bt_pt *pt, size_t size, unsigned int per_unit)
+{
+	return min(size, min_t(size_t, pt->graph.budget, size) * per_unit);
+}
+
 /* These return how many of @bytes they took. */
 
 static size_t scan(struct bt_pt *pt, const u8 *bytes, size_t size)
 {
-	size_t allowed = min_t(size_t, pt->graph.budget, size) * SCAN_BYTES_PER_UNIT;
 	size_t before = pt->psb_matched, taken;
 
-	size = min(size, allowed);
+	size = affordable(pt, size, SCAN_BYTES_PER_UNIT);
 	taken = bt_pt_scan_psb(&pt->psb_matched, bytes, size);
 	pt->graph.budget -= 1 + taken / SCAN_BYTES_PER_UNIT;
 	pt->offset += taken;
@@ -125,14 +139,77 @@ static size_t take_packet(struct bt_pt *pt, const u8 *bytes, size_t size)
 	return taken;
 }
 
+/* Looks at BT_PT_LOOKAHEAD bytes after @size. */
+static size_t take_steps(struct bt_pt *pt, const u8 *bytes, size_t size)
+{
+	size = bt_pt_plain_flow(pt) ? bt_pt_run(pt, bytes, size) : 0;
+	pt->graph.budget -= DIV_ROUND_UP(size, STEP_BYTES_PER_UNIT);
+	return size;
+}
+
+/* Takes the whole packets of a window, and makes them a phrase if it can. */
+static size_t draft_phrase(struct bt_pt *pt, const u8 *window, struct bt_phrase_state from)
+{
+	struct bt_draft *draft = &pt->draft;
+	size_t size = 0, taken;
+
+	draft->nr_steps = 0;
+	draft->spoiled = false;
+	do {
+		size += take_steps(pt, window + size, BT_PHRASE_BYTES - size);
+		/* Any other packet is the start of a step that does not fit. */
+		if (draft->spoiled || (bt_pt_plain_flow(pt) && window[size] != BT_PT_ESCAPE &&
+				       window[size] != BT_PT_OP_MODE))
+			break;
+		taken = take_packet(pt, window + size, BT_PHRASE_BYTES - size);
+		size += taken;
+	} while (taken && !draft->spoiled);
+
+	if (size && !draft->spoiled) {
+		bt_phrases_add(&pt->phrases, &pt->steps, draft, window, size, from,
+			       bt_pt_get_state(pt));
+		pt->phrase_credit--;
+		pt->graph.budget -= COST_DRAFT;
+	}
+	return size;
+}
+
+/* Looks at a window and BT_PT_LOOKAHEAD bytes after @size. */
+static size_t take_phrases(struct bt_pt *pt, const u8 *bytes, size_t size)
+{
+	struct bt_phrase_state state = bt_pt_get_state(pt);
+	size_t taken;
+
+	if (!state.flow || pt->offset < pt->phrases_from || pt->steps.stack_used)
+		return 0;
+	taken = bt_phrases_run(&pt->phrases, &state, pt->steps.stack, bytes, size);
+	bt_pt_set_state(pt, state);
+	pt->offset += taken;
+	pt->stats.phrase_bytes += taken;
+	pt->graph.budget -= DIV_ROUND_UP(taken, PHRASE_BYTES_PER_UNIT);
+	pt->phrase_credit = min_t(long, pt->phrase_credit + taken / BT_PHRASE_BYTES, MAX_CREDIT);
+	if (taken < size)
+		taken += draft_phrase(pt, bytes + taken, state);
+	if (pt->phrase_credit < -MAX_CREDIT) {
+		pt->phrase_credit = 0;
+		pt->phrases_from = pt->offset + PHRASE_PAUSE;
+	}
+	return taken;
+}
+
 static size_t take_input(struct bt_pt *pt, const u8 *bytes, size_t size)
 {
+	const size_t margin = BT_PHRASE_BYTES + BT_PT_LOOKAHEAD;
 	size_t taken = 0;
 
 	if (pt->events.phase == BT_PHASE_SCAN)
 		return scan(pt, bytes, size);
-	if (bt_pt_plain_flow(pt))
-		taken = bt_pt_run(pt, bytes, size);
+	if (size > margin)
+		taken = take_phrases(pt, bytes,
+				     affordable(pt, size - margin, PHRASE_BYTES_PER_UNIT));
+	if (!taken && size > BT_PT_LOOKAHEAD)
+		taken = take_steps(pt, bytes,
+				   affordable(pt, size - BT_PT_LOOKAHEAD, STEP_BYTES_PER_UNIT));
 	if (!taken)
 		taken = take_packet(pt, bytes, size);
 	if (!taken) {

@@ -16,7 +16,7 @@
 
 /* The least memory for a decoder, and enough for a whole kernel's hot code. */
 #define BT_PT_MIN_MEMORY	(32UL << 10)
-#define BT_PT_DEFAULT_MEMORY	(8UL << 20)
+#define BT_PT_DEFAULT_MEMORY	(12UL << 20)
 
 struct bt_pt;
 
@@ -78,6 +78,7 @@ struct bt_pt_stats {
 	u64 loss[BT_NR_LOSSES];
 	u64 bytes;		/* consumed */
 	u64 skipped_bytes;	/* of those, passed over before a sync point; not zeros */
+	u64 phrase_bytes;	/* of those, taken a whole phrase at a time */
 	u64 misses;		/* steps that the cache did not hold */
 	u64 evictions;		/* times the cache was emptied for want of room */
 	/* The latest BT_LOSS_NO_CODE or BT_LOSS_BAD_TRACE, for bug reports. */

@@ -4,6 +4,7 @@
  *
  *   pt.c		streaming, and emptying the caches
  *   pt_event.c		packets to moves
+ *   pt_phrase.c		whole windows of trace that came before
  *   pt_step.c		moves through the step cache, and straight from raw bytes
  *   pt_walk.c		moves through the graph: the rules of control flow
  *   pt_probe.c		looking ahead in the code, for the walker
@@ -18,6 +19,7 @@
 #include "graph.h"
 #include "pt.h"
 #include "pt_packet.h"
+#include "pt_phrase.h"
 #include "retstack.h"
 #include "step.h"
 
@@ -82,20 +84,24 @@ enum bt_pt_fup {
 	BT_FUP_IGNORED,
 };
 
-/* The state of pt_event.c. */
+/* The state of pt_event.c. It is part of a phrase's. */
 struct bt_pt_events {
-	u8 phase;		/* enum bt_pt_phase */
-	u8 fup;			/* enum bt_pt_fup */
-	u8 mode;		/* by the latest MODE.Exec */
-	u8 mode_bits;		/* its payload */
-	bool mode_pending;	/* that still waits for its packet with an IP */
-	bool synced_once;
-	bool skip_guests;
-	bool met_guest;
-	bool met_cyc;
-	bool psb_has_ip;
-	bool psb_in_guest;
-	u64 psb_ip;
+	union {
+		struct {
+			u8 phase;		/* enum bt_pt_phase */
+			u8 fup : 2;		/* enum bt_pt_fup */
+			u8 mode_bits : 5;	/* the payload of the latest MODE.Exec */
+			bool mode_pending : 1;	/* that still waits for its packet with an IP */
+			u8 mode;		/* by those bits */
+			bool synced_once : 1;
+			bool skip_guests : 1;
+			bool met_guest : 1;
+			bool met_cyc : 1;
+			bool psb_has_ip : 1;	/* it is the last IP then */
+			bool psb_in_guest : 1;
+		};
+		u32 all;
+	};
 };
 
 /* How far the emptying of the caches has come. */
@@ -134,6 +140,10 @@ struct bt_pt {
 	struct bt_graph graph;
 	struct bt_steps steps;
 	struct bt_retstack stack;
+	struct bt_phrases phrases;
+	struct bt_draft draft;
+	long phrase_credit;		/* hits less drafts, of late */
+	u64 phrases_from;		/* the offset before which they are not worth a try */
 
 	u64 context;			/* a hash of the last move, for guessing the next step */
 	struct bt_step_key new_key;	/* the step that @walk is to become */
@@ -157,6 +167,12 @@ struct bt_pt {
 	struct bt_pt_config config;
 	struct bt_saved_flow saved;
 };
+
+static inline void bt_pt_empty_stack(struct bt_pt *pt)
+{
+	pt->stack.depth = 0;
+	bt_draft_add(&pt->draft, 0);
+}
 
 /* pt_event.c */
 void bt_pt_event(struct bt_pt *pt, const struct bt_pt_packet *packet);
@@ -189,8 +205,18 @@ u8 bt_pt_scope_off(const struct bt_pt *pt, const struct bt_pt_walk *walk);
 void bt_pt_move(struct bt_pt *pt, const struct bt_pt_move *move);
 void bt_pt_move_on(struct bt_pt *pt);
 
-/* In a plain flow, makes the moves for as many common packets as it can. Returns their size. */
+/*
+ * In a plain flow, makes the moves for as many common packets as it can, of those in
+ * @size bytes. It looks at BT_PT_LOOKAHEAD more. Returns the size of those packets.
+ */
 size_t bt_pt_run(struct bt_pt *pt, const u8 *trace, size_t size);
+
+/* A CYC, seven TNTs and a whole IP. */
+#define BT_PT_LOOKAHEAD		18
+
+/* Between two moves: the state as phrases know it. */
+struct bt_phrase_state bt_pt_get_state(const struct bt_pt *pt);
+void bt_pt_set_state(struct bt_pt *pt, struct bt_phrase_state state);
 
 /* Moves the steps' counts into the graph. Returns false if the budget ran out first. */
 bool bt_pt_replay(struct bt_pt *pt);

@@ -53,7 +53,7 @@ static void skip_guest(struct bt_pt *pt)
 {
 	set_phase(pt, BT_PHASE_GUEST);
 	pt->events.met_guest = true;
-	pt->stack.depth = 0;
+	bt_pt_empty_stack(pt);
 }
 
 void bt_pt_enter_psb(struct bt_pt *pt)
@@ -63,7 +63,7 @@ void bt_pt_enter_psb(struct bt_pt *pt)
 	events->psb_in_guest = events->phase == BT_PHASE_GUEST;
 	events->psb_has_ip = false;
 	set_phase(pt, BT_PHASE_PSB);
-	pt->stack.depth = 0;
+	bt_pt_empty_stack(pt);
 }
 
 static void end_psb(struct bt_pt *pt)
@@ -79,7 +79,7 @@ static void end_psb(struct bt_pt *pt)
 		skip_guest(pt);
 		move(pt, BT_OP_IDLE, 0);
 	} else if (events->psb_has_ip) {
-		flow_from(pt, BT_OP_SYNC, events->psb_ip);
+		flow_from(pt, BT_OP_SYNC, pt->parser.last_ip);
 	} else {
 		flow_from(pt, BT_OP_IDLE, 0);
 	}
@@ -106,7 +106,6 @@ static void in_psb(struct bt_pt *pt, const struct bt_pt_packet *packet)
 		break;
 	case BT_PT_FUP:
 		events->psb_has_ip = packet->ip_bytes;
-		events->psb_ip = packet->payload;
 		break;
 	case BT_PT_PIP:
 		events->psb_in_guest = packet->payload & BT_PT_PIP_NR;
@@ -287,7 +286,8 @@ void bt_pt_event(struct bt_pt *pt, const struct bt_pt_packet *packet)
 {
 	struct bt_pt_events *events = &pt->events;
 
-	events->met_cyc |= packet->type == BT_PT_CYC;
+	if (packet->type == BT_PT_CYC)
+		events->met_cyc = true;
 	if (packet->type == BT_PT_MNT)
 		bt_pt_note(pt, packet->payload);
 	if (BIT(packet->type) & NEUTRAL)

@@ -25,6 +25,7 @@ void bt_pt_note(struct bt_pt *pt, u64 payload)
 	struct bt_pt_scope *scope = &pt->scope;
 	u64 value = bt_note_value(payload);
 
+	pt->draft.spoiled = true;
 	switch (bt_note_of(payload)) {
 	case BT_NOTE_SPACE:
 		scope->space = value;
@@ -121,7 +122,8 @@ void bt_pt_scope_far_return(struct bt_pt *pt, struct bt_pt_walk *walk, const str
 		return;
 	/* An IRET to the next instruction only serializes, and an NMI's may run the NMI again. */
 	handler = &scope->handlers[scope->depth - 1];
-	if (handler->ip ? place->ip == handler->ip : place->ip != node->place.ip + node->block.size) {
+	if (handler->ip ? place->ip == handler->ip :
+			  place->ip != node->place.ip + node->block.size) {
 		set_context(place, handler->context);
 		scope->depth--;
 	}

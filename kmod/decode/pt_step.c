@@ -22,13 +22,10 @@ static_assert(NODE_SHIFT + BT_NODE_BITS <= 32 && BT_OP_ABORT < BIT(OP_BITS));
 
 /* Bounds the work of one replay. */
 #define MAX_STEP_NODES	128
-#define BYTES_PER_UNIT	4
 #define COST_LOOK_UP	6
 
 #define U48_MAX		GENMASK_ULL(47, 0)
 #define EACH_BYTE(x)	((x) * 0x0101010101010101ULL)
-/* The most bytes that one step looks at: a CYC, seven TNTs and a whole IP. */
-#define LOOKAHEAD	18
 
 /* A packet that can end a step, and how it makes the last IP from the eight bytes after it. */
 struct ending {
@@ -94,6 +91,24 @@ static void set_state(struct bt_pt_walk *walk, u32 state)
 	walk->nr_bits = __fls(walk->bits | 1);
 }
 
+struct bt_phrase_state bt_pt_get_state(const struct bt_pt *pt)
+{
+	u32 state = pt->walk.node && !pt->parser.item_size && !pt->config.no_step_cache ?
+		    get_state(&pt->walk) : 0;
+
+	return (struct bt_phrase_state){
+		.last_ip = pt->parser.last_ip,
+		.flow = state ? (u64)pt->events.all << 32 | state : 0,
+	};
+}
+
+void bt_pt_set_state(struct bt_pt *pt, struct bt_phrase_state state)
+{
+	pt->parser.last_ip = state.last_ip;
+	pt->events.all = state.flow >> 32;
+	set_state(&pt->walk, state.flow);
+}
+
 static void learn(struct bt_pt *pt)
 {
 	struct bt_pt_walk *walk = &pt->walk;
@@ -126,6 +141,7 @@ void bt_pt_move_on(struct bt_pt *pt)
 static void miss(struct bt_pt *pt, const struct bt_pt_move *move, u32 *guess)
 {
 	pt->stats.misses++;
+	pt->draft.spoiled = true;
 	pt->new_guess = guess;
 	bt_pt_walk_begin(&pt->walk, move);
 	pt->walk.unique = !guess;
@@ -164,7 +180,8 @@ void bt_pt_move(struct bt_pt *pt, const struct bt_pt_move *move)
 		}
 		step = bt_step(steps, *guess);
 	}
-	bt_steps_count(steps, step, *guess);
+	bt_steps_count(steps, *guess, 1);
+	bt_draft_add(&pt->draft, *guess);
 	if (stack)
 		stack->depth = bt_effect_apply(step->effect, stack, stack->depth);
 	set_state(&pt->walk, step->to);
@@ -197,17 +214,10 @@ enum stack_use {
 	USE_STACK,
 };
 
-static __always_inline bool fits(const struct bt_step *step, const struct bt_retstack *stack,
-				 unsigned int depth, enum stack_use use)
-{
-	if (use == USE_STACK)
-		return bt_effect_fits(step->effect, stack, depth);
-	return use == NO_STACK || bt_effect_has_room(step->effect, depth);
-}
-
 /*
- * Takes cached steps from @at on, until @end, a packet that is not in @endings, or
- * a miss, for which it leaves the key and the guess in @pt. Returns where it stopped.
+ * Takes cached steps from @at on, as far as they end by @end; or until a packet
+ * that is not in @endings, or a miss, for which it leaves the key and the guess in @pt.
+ * Returns where it stopped.
  *
  * One step is up to seven TNT and PAD packets, which have even first bytes, and the
  * packet after them. Finding it takes no branch. Only checks depend on the state, so
@@ -216,13 +226,16 @@ static __always_inline bool fits(const struct bt_step *step, const struct bt_ret
 static __always_inline const u8 *run(struct bt_pt *pt, const u8 *at, const u8 *end,
 				     enum stack_use use)
 {
+	/* Few IP packets part the TNTs of compressed returns, and long steps would seldom recur. */
+	const unsigned int max_tnts = use == USE_STACK ? 4 : 7;
 	u64 last_ip = pt->parser.last_ip, context = pt->context;
 	unsigned int depth = pt->stack.depth;
 	struct bt_steps *steps = &pt->steps;
 	u32 state = get_state(&pt->walk);
 
-	do {
+	for (;;) {
 		const struct ending *ending;
+		const u8 *start = at;
 		u64 word, stops, tnts, ip;
 		struct bt_step *step;
 		unsigned long bits;
@@ -231,7 +244,7 @@ static __always_inline const u8 *run(struct bt_pt *pt, const u8 *at, const u8 *e
 		if (unlikely(pt->events.met_cyc))
 			at += cyc_size(at);
 		word = get_unaligned_le64(at);
-		stops = (word | BIT_ULL(56)) & EACH_BYTE(1);
+		stops = (word | BIT_ULL(max_tnts * BITS_PER_BYTE)) & EACH_BYTE(1);
 		bits = __ffs64(stops);
 		tnts = word & (stops - 1) & ~stops;
 		ending = &endings[(u8)(word >> bits)];
@@ -241,10 +254,14 @@ static __always_inline const u8 *run(struct bt_pt *pt, const u8 *at, const u8 *e
 			ending = &endings[BT_PT_ESCAPE];
 		}
 		at += bits / BITS_PER_BYTE;
+		if (unlikely(at + ending->size > end)) {
+			at = start;
+			break;
+		}
 		if (unlikely(!(tnts | ending->op))) {
 			if (ending->size)
 				at += ending->size;
-			else if (repeats_mode(pt, at))
+			else if (at + 2 < end && repeats_mode(pt, at))
 				at += 2;
 			else if (!bits)
 				break;
@@ -260,18 +277,20 @@ static __always_inline const u8 *run(struct bt_pt *pt, const u8 *at, const u8 *e
 		name = *guess;
 		step = bt_step(steps, name);
 		if (unlikely(!bt_step_matches(step, tnts, ip, state) ||
-			     !fits(step, &pt->stack, depth, use))) {
+			     (use == USE_STACK &&
+			      !bt_effect_fits(step->effect, &pt->stack, depth)))) {
 			pt->stack.depth = depth;
 			name = look_up(pt, tnts, ip, state, guess);
 			if (!name)
 				break;
 			step = bt_step(steps, name);
 		}
-		bt_steps_count(steps, step, name);
+		bt_steps_count(steps, name, 1);
+		bt_draft_add(&pt->draft, name);
 		if (use != NO_STACK)
 			depth = bt_effect_apply(step->effect, &pt->stack, depth);
 		state = step->to;
-	} while (at < end);
+	}
 
 	pt->parser.last_ip = last_ip;
 	pt->context = context;
@@ -307,12 +326,10 @@ static struct bt_pt_move move_of(const struct bt_pt *pt, const struct bt_step_ke
 
 size_t bt_pt_run(struct bt_pt *pt, const u8 *trace, size_t size)
 {
-	size_t allowed = min_t(size_t, pt->graph.budget, size) * BYTES_PER_UNIT;
-	const u8 *end;
+	const u8 *end = trace + size;
 
-	if (size < LOOKAHEAD || !get_state(&pt->walk) || pt->config.no_step_cache)
+	if (!get_state(&pt->walk) || pt->config.no_step_cache)
 		return 0;
-	end = trace + min(allowed, size - LOOKAHEAD + 1);
 	pt->new_guess = NULL;
 	if (!pt->steps.stack)
 		end = run_without_stack(pt, trace, end);
@@ -327,7 +344,6 @@ size_t bt_pt_run(struct bt_pt *pt, const u8 *trace, size_t size)
 
 		miss(pt, &move, pt->new_guess);
 	}
-	pt->graph.budget -= DIV_ROUND_UP(size, BYTES_PER_UNIT);
 	return size;
 }
 
@@ -337,6 +353,8 @@ bool bt_pt_replay(struct bt_pt *pt)
 	struct bt_retstack stack;
 	struct bt_pt_walk walk = { .replay = true, .stack = steps->stack ? &stack : NULL };
 
+	if (!bt_phrases_flush(&pt->phrases, steps, &pt->graph.budget))
+		return false;
 	while (steps->counted) {
 		struct bt_step *step = bt_step(steps, steps->counted);
 		const struct bt_pt_move move = move_of(pt, &step->key);

@@ -48,6 +48,7 @@ void bt_pt_drop_flow(struct bt_pt *pt)
 	pt->walk.waiting = false;
 	pt->walk.unique = true;
 	pt->stack.depth = 0;
+	pt->draft.spoiled = true;
 	bt_pt_forget_sites(pt);
 }
 

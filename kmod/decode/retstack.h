@@ -16,6 +16,7 @@
 #define BT_RETSTACK_KEPT	64	/* of a full stack; as many as the CPU has */
 #define BT_MAX_USED		8
 #define BT_MAX_PUSHED		6
+#define BT_MAX_PEAK		(BT_RETSTACK_KEPT / 2)
 
 /* Entries are numbers from bt_graph_return(). The margins spare bounds checks. */
 struct bt_retstack {
@@ -43,6 +44,19 @@ static inline u16 bt_retstack_top(const struct bt_retstack *stack)
 	return stack->slots[BT_MAX_USED + stack->depth - 1];
 }
 
+/* Forgets the oldest entries if @more would not fit on @depth. Returns the new depth. */
+static __always_inline unsigned int bt_retstack_reserve(struct bt_retstack *stack,
+							unsigned int depth, unsigned int more)
+{
+	const unsigned int dropped = BT_RETSTACK_SIZE - BT_RETSTACK_KEPT;
+	u16 *entries = bt_retstack_entries(stack);
+
+	if (likely(depth + more <= BT_RETSTACK_SIZE))
+		return depth;
+	memcpy(entries, entries + dropped, BT_RETSTACK_KEPT * sizeof(*entries));
+	return depth - dropped;
+}
+
 /*
  * A walk pushes and pops with these, which add to its @effect and to the @growth of
  * the stack since it began. They return false if no effect can describe the walk.
@@ -50,19 +64,12 @@ static inline u16 bt_retstack_top(const struct bt_retstack *stack)
 static inline bool bt_retstack_push(struct bt_retstack *stack, u16 entry, struct bt_effect *effect,
 				    int *growth)
 {
-	bool full = stack->depth == BT_RETSTACK_SIZE;
-	u16 *entries = bt_retstack_entries(stack);
-
-	if (unlikely(full)) {
-		memcpy(entries, entries + BT_RETSTACK_SIZE - BT_RETSTACK_KEPT,
-		       BT_RETSTACK_KEPT * sizeof(*entries));
-		stack->depth = BT_RETSTACK_KEPT;
-	}
-	entries[stack->depth++] = entry;
+	stack->depth = bt_retstack_reserve(stack, stack->depth, 1);
+	bt_retstack_entries(stack)[stack->depth++] = entry;
 	effect->nr_pushed++;
 	if (++*growth > effect->peak)
 		effect->peak = *growth;
-	return !full;
+	return *growth <= BT_MAX_PEAK;
 }
 
 /* The walk depends on the entry only if it @uses it. */
@@ -104,11 +111,6 @@ static inline void bt_retstack_for(struct bt_retstack *stack, const struct bt_ef
 		bt_retstack_entries(stack)[i] = effect->used[BT_MAX_USED - stack->depth + i];
 }
 
-static __always_inline bool bt_effect_has_room(const struct bt_effect *effect, unsigned int depth)
-{
-	return depth + effect->peak <= BT_RETSTACK_SIZE;
-}
-
 /* Whether a step with @effect would go the same way on @stack, at @depth. */
 static __always_inline bool bt_effect_fits(const struct bt_effect *effect,
 					   const struct bt_retstack *stack, unsigned int depth)
@@ -121,14 +123,14 @@ static __always_inline bool bt_effect_fits(const struct bt_effect *effect,
 	return (get_unaligned_le64(top + 4) & get_unaligned_le64(mask + 4)) ==
 		get_unaligned_le64(effect->used + 4) &&
 	       (get_unaligned_le64(top) & get_unaligned_le64(mask)) ==
-		get_unaligned_le64(effect->used) &&
-	       bt_effect_has_room(effect, depth);
+		get_unaligned_le64(effect->used);
 }
 
 /* Returns the new depth. */
 static __always_inline unsigned int bt_effect_apply(const struct bt_effect *effect,
 						    struct bt_retstack *stack, unsigned int depth)
 {
+	depth = bt_retstack_reserve(stack, depth, effect->peak);
 	depth = max_t(int, depth - effect->nr_popped, 0);
 	memcpy(bt_retstack_entries(stack) + depth, effect->pushed, sizeof(effect->pushed));
 	return depth + effect->nr_pushed;

@@ -7,9 +7,11 @@
 #include "step.h"
 
 #define GUESSES_PER_STEP	2
-#define MAX_STEPS		BIT(24)
+#define MAX_STEPS		(U16_MAX + 1)	/* see bt_step_number() */
 /* Steps can differ only deep in the stack. Older ones than this are made anew. */
 #define MAX_VARIANTS		16
+
+static_assert(sizeof(struct bt_step) == 32 && sizeof(struct bt_effect) == 32);
 
 void bt_steps_init(struct bt_steps *steps, void **memory, size_t size, struct bt_retstack *stack)
 {

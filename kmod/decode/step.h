@@ -53,6 +53,12 @@ static inline struct bt_step *bt_step(const struct bt_steps *steps, u32 name)
 	return steps->steps + name;
 }
 
+/* A shorter name: the step's place in the array. */
+static inline u16 bt_step_number(const struct bt_steps *steps, u32 name)
+{
+	return name >> __ffs(steps->step_size);
+}
+
 /* A guess goes by a move and the one before, whose hash is @context. */
 static __always_inline u32 *bt_steps_guess(const struct bt_steps *steps, u64 *context, u64 outcomes,
 					   u64 ip)
@@ -76,12 +82,15 @@ u32 bt_steps_find(const struct bt_steps *steps, const struct bt_step_key *key);
 u32 bt_steps_add(struct bt_steps *steps, const struct bt_step_key *key, u32 to,
 		 const struct bt_effect *effect);
 
-static __always_inline void bt_steps_count(struct bt_steps *steps, struct bt_step *step, u32 name)
+static __always_inline void bt_steps_count(struct bt_steps *steps, u32 name, u32 count)
 {
-	if (unlikely(!step->count++)) {
+	struct bt_step *step = bt_step(steps, name);
+
+	if (unlikely(!step->count)) {
 		step->next_counted = steps->counted;
 		steps->counted = name;
 	}
+	step->count += count;
 }
 
 /* Returns false if @budget ran out first. No step may have a count. */

@@ -10,6 +10,7 @@
 #include <linux/errno.h>
 #include <linux/minmax.h>
 #include <linux/types.h>
+#include <linux/unaligned.h>
 
 #include "x86.h"
 
@@ -149,6 +150,10 @@ static const u8 prefix_kinds[256] = {
 #define MODRM_REG(modrm)	((modrm) >> 3 & 7)
 #define MODRM_RM(modrm)		((modrm) & 7)
 #define MOD_REGISTER		3
+
+/* The opcode, ModRM and SIB bytes of MOV %reg, (%rsp). */
+#define SET_RETURN		0x240489
+#define SET_RETURN_MASK		0x3fc7ff
 
 /* Outside this table only groups 0f 01 and ff, and JMPABS, are branches. */
 static const u8 classes[MAP_0F + 1][256] = {
@@ -345,6 +350,16 @@ static u8 parse_opcode(struct parser *p)
 	return one_byte_forms[p->opcode];
 }
 
+/* The bytes after @modrm that a 32-bit or 64-bit address takes. @sib is the first of those. */
+static __always_inline unsigned int address_length(u8 modrm, u8 sib)
+{
+	unsigned int mod = MODRM_MOD(modrm), has_sib = MODRM_RM(modrm) == 4;
+	unsigned int base = MODRM_RM(has_sib ? sib : modrm);
+
+	/* The displacement has 0, 1 or 4 bytes by mod, and 4 where it stands for the base. */
+	return (has_sib + mod * mod + 4 * !(mod | (base ^ 5))) & -(mod != MOD_REGISTER);
+}
+
 static void parse_modrm(struct parser *p)
 {
 	unsigned int mod, base;
@@ -360,11 +375,8 @@ static void parse_modrm(struct parser *p)
 		p->len += !mod && base == 6 ? 2 : mod;
 		return;
 	}
-	if (base == 4) {
-		p->sib = take(p);
-		base = p->sib & 7;
-	}
-	p->len += mod == 2 || (!mod && base == 5) ? 4 : mod;
+	p->sib = peek(p);
+	p->len += address_length(p->modrm, p->sib);
 }
 
 static unsigned int immediate_bytes(const struct parser *p, u8 form)
@@ -428,7 +440,7 @@ static bool sets_return_address(const struct parser *p)
 {
 	unsigned int width = p->mode == BT_X86_64 ? 8 : 4;
 
-	return p->opcode == 0x89 && (p->modrm & 0xc7) == 0x04 && (p->sib & 0x3f) == 0x24 &&
+	return ((p->opcode | p->modrm << 8 | p->sib << 16) & SET_RETURN_MASK) == SET_RETURN &&
 	       !(p->rex & (REX_B | REX_X)) && !(p->prefixes & P_SEGMENT) &&
 	       p->mode != BT_X86_16 && operand_bytes(p) == width && address_bytes(p) == width;
 }
@@ -505,4 +517,45 @@ int bt_x86_decode(struct bt_insn *insn, const u8 *code, size_t size, u64 ip,
 	else if (insn->class <= BT_INSN_CALL)
 		insn->target = find_target(&p, ip, immediate);
 	return 0;
+}
+
+/* Opcodes whose form or class does not tell all. */
+static const u8 irregular[MAP_0F + 1][256] = {
+	[MAP_ONE_BYTE] = { [0x8f] = 1, [0xff] = 1 },
+	[MAP_0F] = { [0x01] = 1, [0x20 ... 0x23] = 1, [0xae] = 1 },
+};
+
+/* The length of the instruction that starts with @bytes, if that is easy and plain; else 0. */
+static __always_inline unsigned int easy_length(u64 bytes)
+{
+	static const u8 * const forms[] = { one_byte_forms, two_byte_forms };
+	static const u8 immediates[][2] = {
+		[IMM_8] = { 1, 1 }, [IMM_16] = { 2, 2 }, [IMM_24] = { 3, 3 }, [IMM_Z] = { 4, 4 },
+		[IMM_V] = { 4, 8 }, [IMM_ADDRESS] = { 8, 8 },
+	};
+	unsigned int rex = (bytes & 0xf0) == 0x40, wide = bytes / REX_W & rex;
+	unsigned int map = (u8)(bytes >>= 8 * rex) == 0x0f;
+	u8 opcode = bytes >>= 8 * map, modrm = bytes >> 8, form = forms[map][opcode];
+
+	if ((form & (FORM_UNDEFINED | FORM_NOT_64 | FORM_IF_TEST)) | classes[map][opcode] |
+	    irregular[map][opcode] || (bytes & SET_RETURN_MASK) == SET_RETURN)
+		return 0;
+	return rex + map + 1 + immediates[form & FORM_IMMEDIATE][wide] +
+	       ((1 + address_length(modrm, bytes >> 16)) & -!!(form & FORM_MODRM));
+}
+
+size_t bt_x86_skip_plain(const u8 *code, size_t at, size_t size, u64 *ends)
+{
+	u64 found = 0;
+
+	while (at + BT_X86_MAX_LEN <= size) {
+		unsigned int length = easy_length(get_unaligned_le64(code + at));
+
+		if (!length)
+			break;
+		at += length;
+		found |= BIT_ULL(at - 1);
+	}
+	*ends |= found;
+	return at;
 }

@@ -31,4 +31,11 @@ enum bt_x86_mode {
 int bt_x86_decode(struct bt_insn *insn, const u8 *code, size_t size, u64 ip,
 		  enum bt_x86_mode mode);
 
+/*
+ * A shortcut through 64-bit code, from offset @at of @size bytes, 64 at most. Passes some
+ * of the instructions there that bt_x86_decode() would give no class and no hint, and sets
+ * the bit of each one's last byte in *@ends. Returns the offset after them.
+ */
+size_t bt_x86_skip_plain(const u8 *code, size_t at, size_t size, u64 *ends);
+
 #endif

@@ -67,7 +67,8 @@ struct bt_mapping *bt_mapping_create(struct vm_area_struct *vma, u64 start)
 		mapping->version = version_if_fresh(inode, &mapping->mtime);
 		mapping->name.path = copy_path(mapping->file);
 		mapping->name.identity = jhash_3words(inode->i_sb->s_dev, inode->i_ino,
-						      mapping->mtime.tv_nsec, mapping->mtime.tv_sec);
+						      mapping->mtime.tv_nsec,
+						      mapping->mtime.tv_sec);
 	} else {
 		mapping->vdso = vma->vm_mm->context.vdso_image;
 		mapping->name.path = kstrdup("[vdso]", GFP_MAPPING);
@@ -108,7 +109,8 @@ bool bt_mapping_is_intact(const struct bt_mapping *mapping)
 	/* Neither that nor the time shows writes through memory. */
 	mtime = bt_inode_mtime(file_inode(file));
 	return timespec64_equal(&mtime, &mapping->mtime) && !(file->f_mode & FMODE_WRITE) &&
-	       !inode_is_open_for_write(file_inode(file)) && !mapping_writably_mapped(file->f_mapping);
+	       !inode_is_open_for_write(file_inode(file)) &&
+	       !mapping_writably_mapped(file->f_mapping);
 }
 
 bool bt_mapping_read(const struct bt_mapping *mapping, u64 addr, u8 *buf, size_t size)

@@ -16,7 +16,7 @@ struct bt_mapping {
 	struct file *file;		/* NULL for the vDSO */
 	const struct vdso_image *vdso;
 	struct timespec64 mtime;	/* when it was mapped */
-	u64 version;			/* likewise, if a write could have left @mtime as it is; or 0 */
+	u64 version;			/* likewise, if a write could leave @mtime be; or 0 */
 	struct bt_user_name name;
 
 	/* For the space that has it. */

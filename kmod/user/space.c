@@ -256,6 +256,7 @@ static void add_space(const struct mm_struct *mm)
 void bt_space_create(struct mm_struct *mm)
 {
 	struct vm_area_struct *vma;
+
 	VMA_ITERATOR(vmi, mm, 0);
 
 	add_space(mm);

@@ -153,7 +153,8 @@ int bt_user_prepare(void)
 	bt_hook_set_attach(&hook_set);
 	missing = bt_hook_set_missing(&hook_set);
 	if (missing)
-		return bt_error(-ENOENT, "privilege: cannot watch %s(); are ftrace and kprobes enabled?",
+		return bt_error(-ENOENT,
+				"privilege: cannot watch %s(); are ftrace and kprobes enabled?",
 				missing);
 	return 0;
 }

@@ -91,6 +91,9 @@ int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
 	config->ranges[0].first = sim.input.base;
 	config->ranges[0].last = sim.input.base + sim.input.code_size / 2;
 
+	/* Only what came twice before is taken as phrases. */
+	sim.input.nr_encores = header.flags & HISTORY ? 0 : 2;
+
 	/* A copy of its own size shows reads past the end. */
 	trace = malloc(sim.input.trace_size);
 	sim.input.trace = memcpy(trace, sim.trace, sim.input.trace_size);

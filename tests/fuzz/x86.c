@@ -34,10 +34,28 @@ static void check_contract(const u8 *code, size_t size, enum bt_x86_mode mode)
 	assert(decode_part(&again, code, insn.len - 1, mode) == -ENODATA);
 }
 
+/* The shortcut passes only what the whole decoder calls plain, and agrees on its length. */
+static void check_shortcut(const u8 *code, size_t size)
+{
+	u8 padded[BT_X86_MAX_LEN] = {};
+	struct bt_insn insn;
+	size_t length;
+	u64 ends = 0;
+
+	memcpy(padded, code, size < sizeof(padded) ? size : sizeof(padded));
+	length = bt_x86_skip_plain(padded, 0, sizeof(padded), &ends);
+	if (!length)
+		return;
+	assert(!bt_x86_decode(&insn, padded, sizeof(padded), 0, BT_X86_64));
+	assert(insn.len == length && insn.class == BT_INSN_OTHER && insn.hint == BT_HINT_NONE);
+	assert(ends == 1ULL << (length - 1));
+}
+
 int LLVMFuzzerTestOneInput(const u8 *code, size_t size)
 {
 	enum bt_x86_mode mode;
 
+	check_shortcut(code, size);
 	for (mode = BT_X86_16; mode <= BT_X86_64; mode++) {
 		check_contract(code, size, mode);
 		/* Close to where addresses of every width wrap. */

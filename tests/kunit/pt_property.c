@@ -2,11 +2,13 @@
 /* The PT decoder against simulated programs, and its cached path against the plain walker. */
 #include <kunit/test.h>
 #include <linux/bitops.h>
+#include <linux/unaligned.h>
 
 #include "pt_sim.h"
 
 #define NR_SEEDS	24
 #define NR_STEPS	5000
+#define PSB		"\x02\x82\x02\x82\x02\x82\x02\x82\x02\x82\x02\x82\x02\x82\x02\x82"
 
 struct fixture {
 	struct pt_sim *sim;
@@ -126,7 +128,7 @@ static void pt_cached_equals_plain_on_damaged_input(struct kunit *test)
 {
 	struct fixture *f = test->priv;
 	struct pt_input *input = &f->sim->input;
-	u64 losses = 0;
+	u64 losses = 0, phrase_bytes = 0;
 
 	for (u64 seed = 200; seed < 200 + NR_SEEDS; seed++) {
 		u64 state = seed;
@@ -137,19 +139,100 @@ static void pt_cached_equals_plain_on_damaged_input(struct kunit *test)
 		for (unsigned int i = pt_random(&state, 3); i; i--)
 			damage(&state, f->sim->code, input->code_size);
 		input->config.errata = pt_random(&state, U16_MAX);
+		input->nr_encores = 2;
 
 		pt_rig_decode(f->plain, input, (struct pt_manner){ .plain = true });
 		pt_rig_decode(f->cached, input, pt_random_manner(seed));
 		KUNIT_EXPECT_TRUE_MSG(test, pt_rigs_agree(f->cached, f->plain), "seed %llu", seed);
 		losses += bt_pt_stats(f->plain->pt)->loss[BT_LOSS_BAD_TRACE];
+		phrase_bytes += bt_pt_stats(f->cached->pt)->phrase_bytes;
 	}
 	KUNIT_EXPECT_GT(test, losses, 0);
+	KUNIT_EXPECT_GT(test, phrase_bytes, 10000);
+}
+
+static u8 *put(u8 *to, const char *bytes, size_t size)
+{
+	return (u8 *)memcpy(to, bytes, size) + size;
+}
+
+/* Phrases make a recursion's calls. Its returns are the first that are compressed. */
+static void pt_phrases_keep_the_return_stack(struct kunit *test)
+{
+	/* 1: jnz 1b; jz 2f; call 1b; 2: ret */
+	static const u8 code[] = { 0x75, 0xfe, 0x74, 0x05, 0xe8, 0xf7, 0xff, 0xff, 0xff, 0xc3 };
+	static const char sync[] = PSB "\x3d\x00\x10\x02\x23";
+	/* The call just before a sync point is walked after it, and so is kept. */
+	static const struct {
+		unsigned int calls, sync_every, kept;
+	} runs[] = { { 60, 60, 60 }, { 300, 300, 108 }, { 300, 7, 7 } };
+	struct fixture *f = test->priv;
+
+	for (unsigned int run = 0; run < ARRAY_SIZE(runs); run++) {
+		struct pt_input input = { .base = 0x1000, .code = code, .code_size = sizeof(code) };
+		u8 *end = f->sim->trace;
+
+		for (unsigned int call = 0; call < runs[run].calls; call++) {
+			if (!(call % runs[run].sync_every))
+				end = put(end, sync, sizeof(sync) - 1);
+			end = put(end, "\xfe\xfe\xfe\xfe\xfe\xfe\x08", 7);	/* 36 turns, NN */
+		}
+		end = put(end, "\x0a", 1);					/* NT */
+		memset(end, 0x06, 200);						/* T */
+		input.trace = f->sim->trace;
+		input.trace_size = end + 200 - input.trace;
+
+		pt_rig_decode(f->cached, &input, (struct pt_manner){});
+		KUNIT_EXPECT_GT(test, bt_pt_stats(f->cached->pt)->phrase_bytes,
+				input.trace_size / 3);
+		/* The return that finds the stack empty casts doubt on the one before. */
+		KUNIT_EXPECT_EQ(test, pt_counts_get(&f->cached->counts, BT_RETURN, 0x1009, 0x1009),
+				runs[run].kept - 1);
+	}
+}
+
+/* Spins from a sync point at @ip, with @lead turns in each of 8 TNTs, and takes a 16-bit TIP. */
+static void spin(struct pt_rig *rig, u8 *trace, u32 ip, unsigned int lead)
+{
+	u8 *end = put(trace, PSB "\x5d", sizeof(PSB));
+
+	put_unaligned_le32(ip, end);
+	end = put(end + sizeof(ip), "\x02\x23", 2);
+	end = (u8 *)memset(end, (BIT(lead + 1) - 1) << 1, 8) + 8;
+	memset(end, 0xfe, 300);
+	end = put(end + 300, "\x04\x2d\x00\x00", 4);
+	pt_rig_feed(rig, trace, end - trace);
+	bt_pt_end(rig->pt);
+}
+
+static void pt_phrases_heed_the_last_ip_and_go_with_their_steps(struct kunit *test)
+{
+	/* nop; 0x10000: jnz 0x10000; jmp *(%rax) */
+	static const u8 code[] = { 0x90, 0x75, 0xfe, 0xff, 0x20 };
+	const struct pt_input input = { .base = 0xffff, .code = code, .code_size = sizeof(code) };
+	struct fixture *f = test->priv;
+	struct pt_rig *rig = f->cached;
+
+	pt_rig_start(rig, &input, (struct pt_manner){});
+	spin(rig, f->sim->trace, 0xffff, 6);
+	spin(rig, f->sim->trace, 0x10000, 6);
+	bt_pt_code_changed(rig->pt, 0, U64_MAX);
+	spin(rig, f->sim->trace, 0x10000, 1);
+	pt_rig_flush(rig);
+
+	KUNIT_EXPECT_GT(test, bt_pt_stats(rig->pt)->phrase_bytes, 0);
+	KUNIT_EXPECT_EQ(test, pt_counts_get(&rig->counts, BT_TAKEN, 0x10000, 0x10000),
+			3 * 300 * 6 + 8 * (6 + 6 + 1));
+	KUNIT_EXPECT_EQ(test, pt_counts_get(&rig->counts, BT_JUMP, 0x10002, 0x10000), 2);
+	KUNIT_EXPECT_EQ(test, pt_counts_get(&rig->counts, BT_JUMP, 0x10002, 0), 1);
 }
 
 static struct kunit_case cases[] = {
 	KUNIT_CASE(pt_equals_the_truth),
 	KUNIT_CASE(pt_never_exceeds_the_truth),
 	KUNIT_CASE(pt_cached_equals_plain_on_damaged_input),
+	KUNIT_CASE(pt_phrases_keep_the_return_stack),
+	KUNIT_CASE(pt_phrases_heed_the_last_ip_and_go_with_their_steps),
 	{}
 };
 

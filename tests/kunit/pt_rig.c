@@ -166,8 +166,10 @@ void pt_rig_flush(struct pt_rig *rig)
 void pt_rig_decode(struct pt_rig *rig, const struct pt_input *input, struct pt_manner manner)
 {
 	pt_rig_start(rig, input, manner);
-	pt_rig_feed(rig, input->trace, input->trace_size);
-	bt_pt_end(rig->pt);
+	for (unsigned int i = 0; i <= input->nr_encores; i++) {
+		pt_rig_feed(rig, input->trace, input->trace_size);
+		bt_pt_end(rig->pt);
+	}
 	pt_rig_flush(rig);
 }
 

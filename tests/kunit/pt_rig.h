@@ -19,6 +19,7 @@ struct pt_input {
 	const u8 *trace;
 	size_t trace_size;
 	struct bt_pt_config config;	/* the rig sets the callbacks */
+	unsigned int nr_encores;	/* times that pt_rig_decode() takes the trace again */
 	u64 switch_ip;
 };
 

@@ -286,6 +286,34 @@ static void x86_16_bit_code_above_64k(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, insn.target, 0x9a012);
 }
 
+/* Tries each opcode with and without REX.W, in both maps, under each ModRM form. */
+static void x86_shortcut_agrees(struct kunit *test)
+{
+	static const u8 modrms[] = { 0x00, 0x04, 0x05, 0x18, 0x20, 0x44, 0x84, 0xc0, 0xe8, 0xfa };
+	unsigned int nr_passed = 0;
+
+	for (unsigned int i = 0; i < 8 * 256 * ARRAY_SIZE(modrms); i++) {
+		u8 code[BT_X86_MAX_LEN] = {}, *end = code;
+		struct bt_insn insn;
+		u64 ends = 0;
+
+		if (i & 1)
+			*end++ = 0x48;
+		if (i & 2)
+			*end++ = 0x0f;
+		*end++ = i / 8;
+		*end++ = modrms[i / 8 / 256];
+		*end++ = i & 4 ? 0x24 : 0x25;
+		if (!bt_x86_skip_plain(code, 0, sizeof(code), &ends))
+			continue;
+		nr_passed++;
+		KUNIT_ASSERT_EQ(test, bt_x86_decode(&insn, code, sizeof(code), IP, BT_X86_64), 0);
+		KUNIT_ASSERT_EQ_MSG(test, ends, BIT_ULL(insn.len - 1), "case %u", i);
+		KUNIT_ASSERT_FALSE_MSG(test, insn.class || insn.hint, "case %u", i);
+	}
+	KUNIT_EXPECT_GT(test, nr_passed, 10000);
+}
+
 static struct kunit_case x86_cases[] = {
 	KUNIT_CASE(x86_operands),
 	KUNIT_CASE(x86_opcode_maps),
@@ -295,6 +323,7 @@ static struct kunit_case x86_cases[] = {
 	KUNIT_CASE(x86_hints),
 	KUNIT_CASE(x86_undefined),
 	KUNIT_CASE(x86_length_limit),
+	KUNIT_CASE(x86_shortcut_agrees),
 	KUNIT_CASE(x86_16_bit_code_above_64k),
 	{}
 };

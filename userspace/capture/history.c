@@ -3,7 +3,6 @@
 #include <linux/kernel.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 
 #include "flight.h"
 #include "history/heading.h"
@@ -121,7 +120,7 @@ static void show_recording(struct seq_file *m, enum bt_history_format format,
 		show_merged(m, &reader);
 
 	for (unsigned int i = 0; i < reader.nr_cpus; i++)
-		munmap(reader.cpus[i].memory, reader.cpu_memory);
+		bt_free_pages(reader.cpus[i].memory, reader.cpu_memory);
 	free(reader.histories);
 	free(reader.cpus);
 }

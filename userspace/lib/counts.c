@@ -1,12 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/bits.h>
-#include <sys/mman.h>
 
 #include "counts.h"
 #include "program.h"
 #include "view/edges.h"
 
-#define FIRST_CAPACITY	BIT(16)
+#define FIRST_CAPACITY	BIT(15)
 #define GROWTH		4
 #define MAX_CAPACITY	BIT(30)		/* the index has 32-bit slot numbers */
 
@@ -41,7 +40,7 @@ void bt_counts_add(struct bt_tally *counts, const struct bt_record *record)
 
 void bt_counts_free(struct bt_tally *counts)
 {
-	munmap(counts->records, bt_tally_size(counts->capacity));
+	bt_free_pages(counts->records, bt_tally_size(counts->capacity));
 }
 
 void bt_counts_show_edges(struct seq_file *m, struct bt_tally *counts)

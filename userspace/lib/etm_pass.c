@@ -3,7 +3,6 @@
 #include <linux/minmax.h>
 #include <linux/string.h>
 #include <stdlib.h>
-#include <sys/mman.h>
 
 #include "decode/etm/etm.h"
 #include "decode/etm/frame.h"
@@ -193,7 +192,7 @@ static void finish_counting(struct stream *stream)
 	outcome->source = stream->source;
 	outcome->synced |= stats->sync_points > 0;
 	bt_outcome_add(outcome, stats->loss, stats->error, stats->error_offset, stats->error_ip);
-	munmap(stream->memory, BT_ETM_DEFAULT_MEMORY);
+	bt_free_pages(stream->memory, BT_ETM_DEFAULT_MEMORY);
 }
 
 void bt_etm_count(struct bt_pass *pass)

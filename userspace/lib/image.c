@@ -132,17 +132,12 @@ void bt_image_seal(struct bt_image *image)
 /* The first of @nr segments that ends at @address or later, or NULL. */
 static struct bt_segment *next_from(struct bt_segment *segments, size_t nr, u64 address)
 {
-	size_t low = 0, high = nr;
-
-	while (low < high) {
-		size_t middle = (low + high) / 2;
-
-		if (last_of(&segments[middle]) < address)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return low < nr ? &segments[low] : NULL;
+	if (!nr || last_of(&segments[nr - 1]) < address)
+		return NULL;
+	/* Without a branch on the comparison, which no CPU could predict. */
+	for (; nr > 1; nr -= nr / 2)
+		segments += (last_of(&segments[nr / 2 - 1]) < address) * (nr / 2);
+	return segments;
 }
 
 struct bt_segment *bt_image_find(const struct bt_image *image, u64 address)

@@ -101,12 +101,22 @@ size_t bt_append_string(char **strings, size_t *size, const char *string)
 	return offset;
 }
 
+static size_t in_whole_pages(size_t size)
+{
+	return ALIGN(size, size < SZ_1M ? getpagesize() : SZ_2M);
+}
+
+void bt_free_pages(void *pages, size_t size)
+{
+	munmap(pages, in_whole_pages(size));
+}
+
 void *bt_alloc_pages(size_t size)
 {
-	size_t spare = size < SZ_2M ? 0 : SZ_2M, before;
+	size_t spare = size < SZ_1M ? 0 : SZ_2M, before;
 	void *pages;
 
-	size = ALIGN(size, getpagesize());
+	size = in_whole_pages(size);
 	pages = mmap(NULL, size + spare, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1,
 		     0);
 	bt_need(pages == MAP_FAILED ? NULL : pages);

@@ -42,8 +42,9 @@ void *bt_grow(void **array, size_t *nr, size_t size);
 /* Adds @string and its NUL to such an array, and returns its offset. */
 size_t bt_append_string(char **strings, size_t *size, const char *string);
 
-/* Zeroed memory that costs nothing until it is touched. Free it with munmap(). */
+/* Zeroed memory that costs nothing until it is touched. */
 void *bt_alloc_pages(size_t size);
+void bt_free_pages(void *pages, size_t size);
 
 /* Returns a string to free(). */
 __printf(1, 2) char *bt_format(const char *format, ...);

@@ -5,7 +5,6 @@
 #include <linux/sizes.h>
 #include <linux/string.h>
 #include <stdlib.h>
-#include <sys/mman.h>
 
 #include "listing.h"
 #include "program.h"
@@ -86,7 +85,7 @@ void bt_pt_count(struct bt_pass *pass)
 	stats = bt_pt_stats(pt);
 	bt_outcome_add(pass->outcome, stats->loss, stats->error, stats->error_offset,
 		       stats->error_ip);
-	munmap(memory, BT_PT_DEFAULT_MEMORY);
+	bt_free_pages(memory, BT_PT_DEFAULT_MEMORY);
 }
 
 /* A packet or a PSB can span chunks, so the listing works on a copy. */

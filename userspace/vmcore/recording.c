@@ -3,7 +3,6 @@
 #include <linux/sizes.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 
 #include "history/patterns.h"
 #include "lib/counts.h"
@@ -139,7 +138,7 @@ void bt_dumped_decode(struct bt_dumped_recording *dumped, const struct bt_text *
 	}
 	bt_recording_add_losses(recording, dumped->loss);
 	finish_profile(dumped);
-	munmap(memory, DECODER_MEMORY);
+	bt_free_pages(memory, DECODER_MEMORY);
 }
 
 static bool is_needed(const struct bt_dumped_recording *dumped, const struct bt_piece *piece)

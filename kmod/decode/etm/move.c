@@ -89,7 +89,7 @@ static __always_inline u32 take_step(struct bt_etm *etm, u64 *context, u64 atoms
 			return 0;
 		step = bt_step(steps, name);
 	}
-	bt_steps_count(steps, step, name);
+	bt_steps_count(steps, name, 1);
 	if (stack)
 		stack->depth = bt_effect_apply(step->effect, stack, stack->depth);
 	return step->to;
