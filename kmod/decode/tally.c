@@ -35,12 +35,12 @@ void bt_tally_init(struct bt_tally *tally, void *memory, u32 capacity)
 }
 
 /* Moves *@slot on to the record with the key of @record, retired or not, or to a free slot. */
-static struct bt_record *probe(const struct bt_tally *tally, const struct bt_record *record,
-			       u32 *slot)
+static __always_inline struct bt_record *probe(const struct bt_tally *tally,
+					       const struct bt_record *record, u32 *slot)
 {
 	u32 number;
 
-	/* Pairs with bt_tally_insert(): a record is whole before a slot names it. */
+	/* Pairs with bt_tally_add(): a record is whole before a slot names it. */
 	for (; (number = smp_load_acquire(&tally->index[*slot])); *slot = next_slot(tally, *slot)) {
 		struct bt_record *known = &tally->records[number - 1];
 
@@ -60,26 +60,20 @@ struct bt_record *bt_tally_find(const struct bt_tally *tally, const struct bt_re
 }
 
 /* A record takes the slot of a retired one with its key, so reloads do not lengthen probes. */
-bool bt_tally_insert(struct bt_tally *tally, const struct bt_record *record)
+bool bt_tally_add(struct bt_tally *tally, const struct bt_record *record)
 {
 	u32 slot = first_slot(tally, record);
+	struct bt_record *known = probe(tally, record, &slot);
 
+	if (known && !(known->kind & BT_RETIRED)) {
+		known->count += record->count;
+		return true;
+	}
 	if (tally->nr == tally->capacity)
 		return false;
-	probe(tally, record, &slot);
 	tally->records[tally->nr++] = *record;
 	/* Pairs with probe(). */
 	smp_store_release(&tally->index[slot], tally->nr);
-	return true;
-}
-
-bool bt_tally_add(struct bt_tally *tally, const struct bt_record *record)
-{
-	struct bt_record *known = bt_tally_find(tally, record);
-
-	if (!known)
-		return bt_tally_insert(tally, record);
-	known->count += record->count;
 	return true;
 }
 

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
  * A table of fixed size that sums records by (kind, space, from, to). It has no lock,
- * but bt_tally_find() may run during one call of bt_tally_insert().
+ * but bt_tally_find() may run during one call of bt_tally_add().
  */
 #ifndef BRTALLY_DECODE_TALLY_H
 #define BRTALLY_DECODE_TALLY_H
@@ -29,10 +29,7 @@ void bt_tally_init(struct bt_tally *tally, void *memory, u32 capacity);
 /* The record with the key of @record, or NULL. */
 struct bt_record *bt_tally_find(const struct bt_tally *tally, const struct bt_record *record);
 
-/* Takes a record that was not found. Returns false, and changes nothing, if the table is full. */
-bool bt_tally_insert(struct bt_tally *tally, const struct bt_record *record);
-
-/* Adds to the record with that key, or inserts it. */
+/* Adds to the record with that key, or inserts it. A full table returns false, unchanged. */
 bool bt_tally_add(struct bt_tally *tally, const struct bt_record *record);
 
 void bt_tally_clear(struct bt_tally *tally);

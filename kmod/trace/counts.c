@@ -96,7 +96,7 @@ static bool add_to_known(const struct bt_record *record)
 
 static void add_new(const struct bt_record *record)
 {
-	if (bt_tally_insert(&tally, record))
+	if (bt_tally_add(&tally, record))
 		set_bit(tally.nr - 1, grown);
 	else
 		bt_stat_add(BT_LOSS_FULL_TABLE, 1);

@@ -135,8 +135,11 @@ static struct bt_segment *next_from(struct bt_segment *segments, size_t nr, u64 
 	if (!nr || last_of(&segments[nr - 1]) < address)
 		return NULL;
 	/* Without a branch on the comparison, which no CPU could predict. */
-	for (; nr > 1; nr -= nr / 2)
-		segments += (last_of(&segments[nr / 2 - 1]) < address) * (nr / 2);
+	for (; nr > 1; nr -= nr / 2) {
+		struct bt_segment *middle = segments + nr / 2;
+
+		segments = last_of(middle - 1) < address ? middle : segments;
+	}
 	return segments;
 }
 
