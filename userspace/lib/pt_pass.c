@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
 #include <limits.h>
+#include <linux/kernel.h>
 #include <linux/minmax.h>
 #include <linux/sizes.h>
 #include <linux/string.h>
@@ -54,6 +55,16 @@ static void end_decoding(void *pt)
 	bt_pt_end(pt);
 }
 
+/* Zeroing all of it would be a good part of a short trace's time. */
+static size_t memory_for(const struct bt_buffer *buffer)
+{
+	size_t size = SZ_4M;
+
+	for (size_t i = 0; i < buffer->nr_chunks; i++)
+		size += buffer->chunks[i].size;
+	return min(ALIGN_DOWN(size, SZ_2M), BT_PT_DEFAULT_MEMORY);
+}
+
 void bt_pt_count(struct bt_pass *pass)
 {
 	const struct bt_filter *filter = &pass->trace->filter;
@@ -65,7 +76,8 @@ void bt_pt_count(struct bt_pass *pass)
 		.no_ret_compression = pass->trace->no_ret_compression,
 		.nr_ranges = filter->nr,
 	};
-	void *memory = bt_alloc_pages(BT_PT_DEFAULT_MEMORY);
+	size_t size = memory_for(pass->buffer);
+	void *memory = bt_alloc_pages(size);
 	const struct bt_pt_stats *stats;
 	struct bt_pt *pt;
 	long budget;
@@ -76,7 +88,7 @@ void bt_pt_count(struct bt_pass *pass)
 		config.ranges[i].first = filter->ranges[i].first;
 		config.ranges[i].last = filter->ranges[i].last;
 	}
-	pt = bt_pt_init(memory, BT_PT_DEFAULT_MEMORY, &config);
+	pt = bt_pt_init(memory, size, &config);
 	bt_buffer_feed(pass->trace, pass->buffer, decode, end_decoding, pt);
 	do
 		budget = LONG_MAX;
@@ -85,7 +97,7 @@ void bt_pt_count(struct bt_pass *pass)
 	stats = bt_pt_stats(pt);
 	bt_outcome_add(pass->outcome, stats->loss, stats->error, stats->error_offset,
 		       stats->error_ip);
-	bt_free_pages(memory, BT_PT_DEFAULT_MEMORY);
+	bt_free_pages(memory, size);
 }
 
 /* A packet or a PSB can span chunks, so the listing works on a copy. */
