@@ -19,9 +19,10 @@
 /* A step takes a byte or more, so replaying this often keeps its count from wrapping. */
 #define MAX_UNREPLAYED		BIT(30)
 
-/* Once drafts outnumber hits by so many, phrases are left alone for so many bytes. */
-#define MAX_CREDIT		2048
-#define PHRASE_PAUSE		SZ_512K
+/* A draft loses what so many hits gain. At such a debt, phrases rest for so many bytes. */
+#define HITS_PER_DRAFT		3
+#define MAX_CREDIT		8192
+#define PHRASE_PAUSE		SZ_4M
 
 struct bt_pt *bt_pt_init(void *memory, size_t size, const struct bt_pt_config *config)
 {
@@ -168,7 +169,7 @@ static size_t draft_phrase(struct bt_pt *pt, const u8 *window, struct bt_phrase_
 	if (size && !draft->spoiled) {
 		bt_phrases_add(&pt->phrases, &pt->steps, draft, window, size, from,
 			       bt_pt_get_state(pt));
-		pt->phrase_credit--;
+		pt->phrase_credit -= HITS_PER_DRAFT;
 		pt->graph.budget -= COST_DRAFT;
 	}
 	return size;

@@ -142,7 +142,7 @@ struct bt_pt {
 	struct bt_retstack stack;
 	struct bt_phrases phrases;
 	struct bt_draft draft;
-	long phrase_credit;		/* hits less drafts, of late */
+	long phrase_credit;		/* what they have gained of late, in hits */
 	u64 phrases_from;		/* the offset before which they are not worth a try */
 
 	u64 context;			/* a hash of the last move, for guessing the next step */
