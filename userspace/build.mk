@@ -62,7 +62,7 @@ SANITIZE := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all -Wno-s
 
 $(eval $(call flavour,checked,$$(CC) $$(USER_CFLAGS) $$(SANITIZE),gcc libc6-dev))
 $(eval $(call flavour,fuzz,$$(CLANG) $$(USER_CFLAGS) $$(SANITIZE) -fsanitize=fuzzer-no-link,\
-	clang libclang-rt-dev libelf-dev libzstd-dev libzydis-dev))
+	clang libclang-rt-dev libdw-dev libelf-dev libzstd-dev libzydis-dev))
 
 KUNIT_SRC := $(wildcard $(addprefix tests/kunit/,x86*.c arm*.c etm_*.c pt_*.c tally*.c))
 KUNIT_SRC += $(wildcard tests/kunit/history_*.c) $(HISTORY_SRC) kmod/view/function.c \
@@ -119,9 +119,10 @@ FUZZERS := $(patsubst tests/fuzz/%.c,build/fuzz/%,$(wildcard tests/fuzz/*.c))
 .SECONDEXPANSION:
 $(FUZZERS): build/fuzz/%: build/obj/fuzz/tests/fuzz/%.o $(call objects,fuzz,$(CAPTURE_SRC)) \
 		$$(call objects,fuzz,$$(wildcard tests/fuzz/$$*_*.c))
-	$(call link,$(CLANG) $(SANITIZE) -fsanitize=fuzzer,-lelf -lzstd -lZydis)
+	$(call link,$(CLANG) $(SANITIZE) -fsanitize=fuzzer,-ldw -lelf -lzstd -lZydis)
 
 build/fuzz/etm: $(call objects,fuzz,$(addprefix tests/kunit/,etm_rig.c etm_sim.c pt_rig.c))
+build/fuzz/source: $(call objects,fuzz,$(SOURCE_SRC))
 build/fuzz/order: $(call objects,fuzz,$(ORDER_SRC))
 build/fuzz/inputs: LDFLAGS += -Wl,--wrap=bt_die
 

@@ -3,7 +3,9 @@
 #ifndef BRTALLY_COMMANDS_H
 #define BRTALLY_COMMANDS_H
 
+int bt_cmd_annotate(int argc, char **argv);
 int bt_cmd_decode(int argc, char **argv);
+int bt_cmd_export(int argc, char **argv);
 int bt_cmd_order(int argc, char **argv);
 int bt_cmd_record(int argc, char **argv);
 int bt_cmd_report(int argc, char **argv);

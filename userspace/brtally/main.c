@@ -15,6 +15,8 @@ static const struct command {
 	{ "record", "trace a command into a capture", bt_cmd_record },
 	{ "save", "keep the present counts or flight recordings in a capture", bt_cmd_save },
 	{ "report", "print a view from a capture", bt_cmd_report },
+	{ "annotate", "print source with the counts of its lines and branches", bt_cmd_annotate },
+	{ "export", "print a capture for genhtml, KCachegrind, LLVM or Perfetto", bt_cmd_export },
 	{ "verify", "check a capture's counts with libipt", bt_cmd_verify },
 	{ "top", "show the hottest functions, live", bt_cmd_top },
 	{ "order", "order functions so that a program touches fewer pages", bt_cmd_order },

@@ -11,9 +11,10 @@
 #include "history/heading.h"
 #include "lib/program.h"
 #include "order/user_view.h"
+#include "source/remarks.h"
 
 static const char usage[] =
-	"Usage: brtally report DIR [VIEW]\n"
+	"Usage: brtally report [OPTION...] DIR [VIEW]\n"
 	"Prints a view from the capture DIR, as the module's file of that name did.\n"
 	"\n"
 	"Views:\n"
@@ -28,10 +29,15 @@ static const char usage[] =
 	"  settings, info  how the capture was made\n"
 	"  objects         KIND BUILD_ID NAME of the code, with the addresses of its sections\n"
 	"\n"
+	"In history and history_merged, '  # FILE:LINE' follows each site.\n"
+	"  --no-lines       leave that out\n"
+	BT_LINES_USAGE
+	"\n"
 	"Exit status: 0 printed, 1 bad capture or failed output, 2 bad usage.\n"
 	"\n"
 	"Examples:\n"
 	"  brtally report run1 functions | head\n"
+	"  brtally report --module ./foo.ko bug history | tail\n"
 	"  diff <(brtally report good branches) <(brtally report bad branches)\n";
 
 static bool is_among(const char *view, const char *const *names, size_t nr)
@@ -71,7 +77,25 @@ static void show_objects(struct seq_file *m, const struct bt_capture *capture)
 	}
 }
 
-static void show(const struct bt_capture *capture, const char *view)
+/* @files is NULL for no source lines. */
+static void show_history(struct seq_file *m, const struct bt_capture *capture, const char *view,
+			 const struct bt_lines_options *files)
+{
+	struct bt_lines *lines;
+
+	if (!capture->flight)
+		bt_die("%s has no flight recording; record with --mode flight", capture->path);
+	if (!files) {
+		bt_flight_show(m, capture->flight, view);
+		return;
+	}
+	lines = bt_lines_open(capture, files);
+	bt_flight_show_remarked(m, capture->flight, view, bt_source_remarks(lines));
+	bt_lines_close(lines);
+}
+
+static void show(const struct bt_capture *capture, const char *view,
+		 const struct bt_lines_options *files)
 {
 	static const char *const texts[] = { "working_set", "stats", "caps", "settings", "info" };
 	struct seq_file output = { stdout };
@@ -81,10 +105,7 @@ static void show(const struct bt_capture *capture, const char *view)
 		if (!strcmp(view, "working_set"))
 			bt_user_working_set_show(&output, capture);
 	} else if (is_among(view, bt_history_names, BT_NR_HISTORY_FORMATS)) {
-		if (!capture->flight)
-			bt_die("%s has no flight recording; record with --mode flight",
-			       capture->path);
-		bt_flight_show(&output, capture->flight, view);
+		show_history(&output, capture, view, files);
 	} else if (!strcmp(view, "objects")) {
 		show_objects(&output, capture);
 	} else if (!bt_capture_show(&output, capture, view)) {
@@ -94,19 +115,23 @@ static void show(const struct bt_capture *capture, const char *view)
 
 int bt_cmd_report(int argc, char **argv)
 {
-	static const struct option options[] = {
+	static const struct option own[] = {
+		{ "no-lines", no_argument, NULL, 'n' },
 		{ "help", no_argument, NULL, 'h' },
 		{}
 	};
+	struct bt_lines_options files = {};
 	struct bt_capture capture;
+	bool with_lines = true;
 	const char *path;
 	int option;
 
-	while ((option = getopt_long(argc, argv, "h", options, NULL)) != -1) {
-		if (option != 'h')
-			bt_die_option(argv);
-		fputs(usage, stdout);
-		return BT_EXIT_OK;
+	while ((option = bt_lines_getopt(argc, argv, own, &files)) != -1) {
+		if (option == 'h') {
+			fputs(usage, stdout);
+			return BT_EXIT_OK;
+		}
+		with_lines = false;
 	}
 	if (optind == argc)
 		bt_die_usage("DIR is missing");
@@ -114,7 +139,8 @@ int bt_cmd_report(int argc, char **argv)
 	if (optind < argc)
 		bt_sole_operand(argc, argv, "VIEW");
 	bt_capture_open(&capture, path);
-	show(&capture, argv[optind] ?: "functions");
+	show(&capture, argv[optind] ?: "functions", with_lines ? &files : NULL);
 	bt_capture_close(&capture);
+	bt_lines_options_free(&files);
 	return BT_EXIT_OK;
 }

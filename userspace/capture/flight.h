@@ -54,6 +54,17 @@ void bt_recording_show(struct seq_file *m, const struct bt_recording *recording)
 /* Prints "history", "history_merged" or "history_raw" as debugfs did; false for other names. */
 bool bt_flight_show(struct seq_file *m, const struct bt_flight *flight, const char *view);
 
+struct bt_history;
+
+/* Something to print after the present line of a history, before its newline. */
+struct bt_remarks {
+	void (*show)(void *ctx, struct seq_file *m, struct bt_history *history);
+	void *ctx;
+};
+
+bool bt_flight_show_remarked(struct seq_file *m, const struct bt_flight *flight, const char *view,
+			     struct bt_remarks remarks);
+
 /* Adds a sound record of a snapshot to @flight, which starts zeroed. Returns what is wrong. */
 const char *bt_flight_load(struct bt_flight *flight, const struct brtally_record *record);
 

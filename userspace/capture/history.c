@@ -9,6 +9,9 @@
 #include "lib/program.h"
 #include "view/verdict.h"
 
+/* Longer lines get no remark. */
+#define MAX_REMARKED	8192
+
 struct cpu_reader {
 	struct bt_window window;
 	void *memory;
@@ -16,6 +19,7 @@ struct cpu_reader {
 
 struct reader {
 	enum bt_history_format format;
+	struct bt_remarks remarks;
 	struct cpu_reader *cpus;
 	struct bt_history **histories;
 	unsigned int nr_cpus;
@@ -76,6 +80,26 @@ static void open_cpus(struct reader *reader, const struct bt_flight *flight,
 		open_cpu(reader, flight, recording, last);
 }
 
+/* The present line of @history, which is also that of @merge unless that is NULL. */
+static void show_line(struct seq_file *m, struct bt_remarks remarks, struct bt_history *history,
+		      const struct bt_merge *merge)
+{
+	char text[MAX_REMARKED];
+	struct seq_file line = { .buf = text, .size = sizeof(text) };
+
+	if (merge)
+		bt_merge_show(remarks.show ? &line : m, merge);
+	else
+		bt_history_show(remarks.show ? &line : m, history);
+	if (seq_has_overflowed(&line)) {
+		show_line(m, (struct bt_remarks){}, history, merge);
+	} else if (remarks.show) {
+		seq_write(m, text, line.count - 1);
+		remarks.show(remarks.ctx, m, history);
+		seq_putc(m, '\n');
+	}
+}
+
 static void show_cpu(struct seq_file *m, const struct reader *reader, unsigned int i)
 {
 	const struct cpu_reader *cpu = &reader->cpus[i];
@@ -85,7 +109,7 @@ static void show_cpu(struct seq_file *m, const struct reader *reader, unsigned i
 	bt_heading_show_cpu(m, reader->format, reader->histories[i], cpu->window.cpu);
 	if (reader->format == BT_HISTORY_TREE) {
 		while (bt_history_next(reader->histories[i]))
-			bt_history_show(m, reader->histories[i]);
+			show_line(m, reader->remarks, reader->histories[i], NULL);
 	} else if (reader->format == BT_HISTORY_RAW) {
 		events = bt_events_open(&cpu->window, cpu->memory, reader->cpu_memory);
 		while ((edge = bt_events_next_edge(events)))
@@ -100,14 +124,12 @@ static void show_merged(struct seq_file *m, const struct reader *reader)
 	bt_merge_show_columns(m);
 	bt_merge_init(&merge, reader->histories, reader->nr_cpus);
 	while (bt_merge_next(&merge))
-		bt_merge_show(m, &merge);
+		show_line(m, reader->remarks, merge.histories[0], &merge);
 }
 
-static void show_recording(struct seq_file *m, enum bt_history_format format,
-			   const struct bt_flight *flight, const struct bt_recording *recording)
+static void show_recording(struct seq_file *m, struct reader reader, const struct bt_flight *flight,
+			   const struct bt_recording *recording)
 {
-	struct reader reader = { .format = format };
-
 	bt_recording_add_losses(recording, reader.loss);
 	open_cpus(&reader, flight, recording);
 	bt_verdict_show(m, reader.loss);
@@ -116,7 +138,7 @@ static void show_recording(struct seq_file *m, enum bt_history_format format,
 		bt_heading_show_empty(m);
 	for (unsigned int i = 0; i < reader.nr_cpus; i++)
 		show_cpu(m, &reader, i);
-	if (format == BT_HISTORY_MERGED && reader.nr_cpus)
+	if (reader.format == BT_HISTORY_MERGED && reader.nr_cpus)
 		show_merged(m, &reader);
 
 	for (unsigned int i = 0; i < reader.nr_cpus; i++)
@@ -125,14 +147,21 @@ static void show_recording(struct seq_file *m, enum bt_history_format format,
 	free(reader.cpus);
 }
 
-bool bt_flight_show(struct seq_file *m, const struct bt_flight *flight, const char *view)
+bool bt_flight_show_remarked(struct seq_file *m, const struct bt_flight *flight, const char *view,
+			     struct bt_remarks remarks)
 {
 	for (int format = 0; format < BT_NR_HISTORY_FORMATS; format++) {
 		if (strcmp(view, bt_history_names[format]))
 			continue;
 		for (size_t i = 0; i < flight->nr_recordings; i++)
-			show_recording(m, format, flight, &flight->recordings[i]);
+			show_recording(m, (struct reader){ format, remarks }, flight,
+				       &flight->recordings[i]);
 		return true;
 	}
 	return false;
+}
+
+bool bt_flight_show(struct seq_file *m, const struct bt_flight *flight, const char *view)
+{
+	return bt_flight_show_remarked(m, flight, view, (struct bt_remarks){});
 }

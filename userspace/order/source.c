@@ -159,19 +159,40 @@ static void add_file(const struct bt_source *source, struct bt_plan *plan,
 	bt_user_file_unload(file);
 }
 
+/* Returns NULL for the kernel or a module. */
+static struct bt_user_file *choose(struct bt_source *source, const struct bt_capture *capture,
+				   struct bt_user_file *files, size_t nr)
+{
+	if (source->kind == BT_SOURCE_ANY)
+		source->kind = nr || source->symbols ? BT_SOURCE_PROGRAM : BT_SOURCE_KERNEL;
+	if (source->kind == BT_SOURCE_KERNEL || source->kind == BT_SOURCE_MODULE)
+		return NULL;
+	if (!nr)
+		bt_die("%s has no user code; record it with --privilege user", capture->path);
+	return choose_file(source, capture, files, nr);
+}
+
 void bt_source_add(struct bt_source *source, struct bt_plan *plan, const struct bt_capture *capture,
 		   struct seq_file *comments)
 {
 	size_t nr;
 	struct bt_user_file *files = bt_user_files(capture, &nr);
+	struct bt_user_file *file = choose(source, capture, files, nr);
 
-	if (source->kind == BT_SOURCE_ANY)
-		source->kind = nr || source->symbols ? BT_SOURCE_PROGRAM : BT_SOURCE_KERNEL;
-	if (source->kind == BT_SOURCE_KERNEL || source->kind == BT_SOURCE_MODULE)
-		add_kernel(source, plan, capture, comments);
-	else if (nr)
-		add_file(source, plan, capture, choose_file(source, capture, files, nr), comments);
+	if (file)
+		add_file(source, plan, capture, file, comments);
 	else
-		bt_die("%s has no user code; record it with --privilege user", capture->path);
+		add_kernel(source, plan, capture, comments);
 	free(files);
+}
+
+const char *bt_source_path(struct bt_source *source, const struct bt_capture *capture)
+{
+	size_t nr;
+	struct bt_user_file *files = bt_user_files(capture, &nr);
+	struct bt_user_file *file = choose(source, capture, files, nr);
+	const char *path = file ? file->path : NULL;
+
+	free(files);
+	return path;
 }

@@ -22,4 +22,7 @@ struct bt_source {
 void bt_source_add(struct bt_source *source, struct bt_plan *plan, const struct bt_capture *capture,
 		   struct seq_file *comments);
 
+/* The path of the file that @source means, or NULL for kernel code. Dies if none such ran. */
+const char *bt_source_path(struct bt_source *source, const struct bt_capture *capture);
+
 #endif

@@ -130,6 +130,7 @@ void bt_binary_load(struct bt_binary *binary)
 	binary->dwarf = dwfl_module_getdwarf(binary->module, &bias);
 	binary->elf = dwfl_module_getelf(binary->module, &bias);
 	binary->is_module = gelf_getehdr(binary->elf, &header) && header.e_type == ET_REL;
+	binary->is_32_bit = gelf_getclass(binary->elf) == ELFCLASS32;
 	while ((scn = elf_nextscn(binary->elf, scn)))
 		binary->has_code |= is_code(binary, elf_ndxscn(scn), &section) &&
 				    section.sh_type != SHT_NOBITS;

@@ -27,7 +27,7 @@ struct bt_binary {
 	/* Once it is loaded. */
 	Elf *elf;
 	Dwarf *dwarf;			/* NULL without debug information */
-	bool is_module;
+	bool is_module, is_32_bit;
 	bool has_code;			/* a file of only debug information has none */
 	struct bt_label *labels;	/* of code, by address; the best of aliases is the last */
 	size_t nr_labels;

@@ -2,7 +2,15 @@
 #ifndef BRTALLY_SOURCE_BISECT_H
 #define BRTALLY_SOURCE_BISECT_H
 
-#include <stddef.h>
+#include <stdlib.h>
+
+/* As qsort(), which does not take the NULL of an empty array. */
+#define bt_sort(array, nr, compare) ({				\
+	__auto_type array_ = (array);				\
+								\
+	if (array_)						\
+		qsort(array_, nr, sizeof(*array_), compare);	\
+})
 
 /* For how many @index below @nr the @condition holds, given that those come first. */
 #define bt_count_while(index, nr, condition) ({			\

@@ -58,6 +58,23 @@ bool bt_lines_option(struct bt_lines_options *options, int option, const char *a
 	return true;
 }
 
+int bt_lines_getopt(int argc, char **argv, const struct option *own,
+		    struct bt_lines_options *options)
+{
+	struct option *all = bt_lines_long_options(own);
+	int option;
+
+	do {
+		option = getopt_long(argc, argv, ":h", all, NULL);
+	} while (bt_lines_option(options, option, optarg));
+	free(all);
+	if (option == ':')
+		bt_die_usage("%s needs an argument", argv[optind - 1]);
+	if (option == '?')
+		bt_die_option(argv);
+	return option;
+}
+
 void bt_lines_options_free(struct bt_lines_options *options)
 {
 	free(options->modules.of);
@@ -99,12 +116,16 @@ static struct bt_origin *add_origin(struct bt_lines *lines, const struct bt_obje
 	return origin;
 }
 
-/* A module that was unloaded is not among the capture's objects. */
+/* A module that was unloaded is not among the capture's objects. For a path, see split.h. */
 static struct bt_origin *origin_by_name(struct bt_lines *lines, const char *name,
 					const char *module, bool is_file)
 {
 	struct bt_object object = { BT_OBJECT_MODULE, (char *)module, "" };
 
+	if (*module == '/') {
+		name = module;
+		is_file = true;
+	}
 	if (is_file ? *name != '/' :
 	    !*name || !strcmp(module, "bpf") || str_has_prefix(module, "__builtin__"))
 		return NULL;

@@ -43,6 +43,13 @@ struct option *bt_lines_long_options(const struct option *own);
 
 /* Takes what getopt_long() returned, and optarg. Returns false for another option. */
 bool bt_lines_option(struct bt_lines_options *options, int option, const char *argument);
+
+/*
+ * Both, for a command whose only short option is -h: returns the next of @own, or -1 at the end.
+ * Dies if an option is bad.
+ */
+int bt_lines_getopt(int argc, char **argv, const struct option *own,
+		    struct bt_lines_options *options);
 void bt_lines_options_free(struct bt_lines_options *options);
 
 struct bt_lines;

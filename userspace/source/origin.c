@@ -48,8 +48,10 @@ bool bt_origin_locate(struct bt_origin *origin, const struct bt_function *functi
 
 	if (!origin->binary || origin->is_ambiguous)
 		return false;
-	if (origin->object.kind == BT_OBJECT_FILE)
+	if (origin->object.kind == BT_OBJECT_FILE) {
+		offset += function->symbol->is_file ? 0 : function->symbol->start;
 		return origin->code && bt_binary_address_of(origin->code, offset, address);
+	}
 	if (origin->has_slide)
 		label = bt_binary_label_at(origin->binary, function->symbol->start - origin->slide);
 	else

@@ -19,6 +19,8 @@ struct unit {
 	bool is_read;
 	struct bt_stretch *stretches;
 	size_t nr_stretches;
+	struct bt_statement *statements;
+	size_t nr_statements;
 };
 
 struct range {
@@ -76,8 +78,7 @@ static int by_start(const void *left, const void *right)
 
 static void sort_ranges(struct ranges *ranges)
 {
-	if (ranges->nr)
-		qsort(ranges->of, ranges->nr, sizeof(*ranges->of), by_start);
+	bt_sort(ranges->of, ranges->nr, by_start);
 }
 
 /* Clang writes no .debug_aranges, which libdw's own lookup needs. */
@@ -106,8 +107,10 @@ void bt_places_close(struct bt_places *places)
 		free(places->routines[i]->extents);
 		free(places->routines[i]);
 	}
-	for (size_t i = 0; i < places->nr_units; i++)
+	for (size_t i = 0; i < places->nr_units; i++) {
 		free(places->units[i].stretches);
+		free(places->units[i].statements);
+	}
 	free(places->routines);
 	free(places->ranges.of);
 	free(places->units);
@@ -249,21 +252,27 @@ static void add_stretch(struct unit *unit, const struct bt_stretch *new)
 
 static void add_row(struct reader *reader, Dwarf_Line *row, Dwarf_Line *next)
 {
+	struct unit *unit = reader->unit;
+	bool is_end, is_statement;
 	struct bt_stretch stretch;
 	Dwarf_Addr start, end;
-	bool is_end;
 	int line;
 
-	if (dwarf_lineaddr(row, &start) || dwarf_lineaddr(next, &end) || start >= end ||
+	if (dwarf_lineaddr(row, &start) || dwarf_lineaddr(next, &end) ||
 	    dwarf_lineendsequence(row, &is_end) || is_end || dwarf_lineno(row, &line) || line <= 0)
 		return;
 	stretch.place.file = text_of(reader, dwarf_linesrc(row, NULL, NULL));
 	stretch.place.line = line;
-	for (; stretch.place.file && start < end; start = stretch.end) {
+	if (!stretch.place.file)
+		return;
+	if (!dwarf_linebeginstatement(row, &is_statement) && is_statement)
+		*bt_append(&unit->statements, &unit->nr_statements) =
+			(struct bt_statement){ start, stretch.place.file, line };
+	for (; start < end; start = stretch.end) {
 		stretch.start = start;
 		stretch.end = end;
 		stretch.place.routine = routine_at(reader, start, &stretch.end);
-		add_stretch(reader->unit, &stretch);
+		add_stretch(unit, &stretch);
 	}
 }
 
@@ -287,7 +296,7 @@ static void read_unit(struct bt_places *places, struct unit *unit)
 	free(reader.ranges.of);
 }
 
-const struct bt_stretch *bt_places_find(struct bt_places *places, u64 start, u64 end)
+static const struct bt_stretch *find(struct bt_places *places, u64 start, u64 end, struct unit **in)
 {
 	const struct range *ranges = places->ranges.of;
 	size_t at = bt_count_while(i, places->ranges.nr, ranges[i].start <= start);
@@ -301,9 +310,33 @@ const struct bt_stretch *bt_places_find(struct bt_places *places, u64 start, u64
 			continue;
 		if (!unit->is_read)
 			read_unit(places, unit);
+		*in = unit;
 		past = bt_count_while(i, unit->nr_stretches, unit->stretches[i].end <= from);
 		if (past < unit->nr_stretches && unit->stretches[past].start < to)
 			return &unit->stretches[past];
 	}
 	return NULL;
+}
+
+const struct bt_stretch *bt_places_find(struct bt_places *places, u64 start, u64 end)
+{
+	struct unit *unit;
+
+	return find(places, start, end, &unit);
+}
+
+const struct bt_statement *bt_places_statements(struct bt_places *places, struct bt_extent extent,
+						size_t *nr)
+{
+	const struct bt_statement *all;
+	struct unit *unit;
+	size_t first;
+
+	*nr = 0;
+	if (!find(places, extent.start, extent.end, &unit) || !unit->statements)
+		return NULL;
+	all = unit->statements;
+	first = bt_count_while(i, unit->nr_statements, all[i].address < extent.start);
+	*nr = bt_count_while(i, unit->nr_statements - first, all[first + i].address < extent.end);
+	return all + first;
 }

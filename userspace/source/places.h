@@ -50,6 +50,13 @@ struct bt_stretch {
 	struct bt_place place;
 };
 
+/* Where a statement begins. It may have no code there, nor anywhere. */
+struct bt_statement {
+	u64 address;
+	const struct bt_text *file;
+	u32 line;
+};
+
 struct bt_places;
 
 /* Damaged DWARF gives fewer places. Both arguments must outlive the result. */
@@ -58,5 +65,9 @@ void bt_places_close(struct bt_places *places);
 
 /* The first stretch that has code from @start on and before @end, or NULL. */
 const struct bt_stretch *bt_places_find(struct bt_places *places, u64 start, u64 end);
+
+/* The *@nr statements within one function's @extent, by address. */
+const struct bt_statement *bt_places_statements(struct bt_places *places, struct bt_extent extent,
+						size_t *nr);
 
 #endif
