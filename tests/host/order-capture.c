@@ -4,6 +4,7 @@
  * PROGRAM is a whole path. The lines of SCRIPT, with numbers in decimal:
  *
  *   run OFFSET SIZE	code of PROGRAM ran, and ended with a branch
+ *   record KIND FROM TO COUNT	for the counts only; as in struct bt_record, with offsets
  *   interval NUMBER	that interval ended
  *   clear
  *   overflow
@@ -19,6 +20,7 @@
 #include "capture/output.h"
 #include "lib/program.h"
 #include "snapshot/write.h"
+#include "view/verdict.h"
 
 #define BASE	0x555500000000ULL
 #define NUMBER	7
@@ -62,6 +64,7 @@ static void write_intervals(const char *path)
 {
 	struct seq_file m = { bt_output_open(BT_PART_INTERVALS) };
 	struct brtally_interval interval = {};
+	struct bt_record record = {};
 	u32 offset, size;
 	char line[80];
 
@@ -69,6 +72,11 @@ static void write_intervals(const char *path)
 	while (fgets(line, sizeof(line), stdin)) {
 		if (sscanf(line, "run %u %u", &offset, &size) == 2) {
 			write_run(&m, offset, size);
+		} else if (sscanf(line, "record %hu %llu %llu %llu", &record.kind, &record.from,
+				  &record.to, &record.count) == 4) {
+			record.from += BASE;
+			record.to += bt_is_run(&record) ? 0 : BASE;
+			count(record);
 		} else if (sscanf(line, "interval %llu", &interval.number) == 1) {
 			bt_write_record(&m, BRTALLY_INTERVAL, &interval, sizeof(interval), NULL, 0);
 		} else if (!strcmp(line, "clear\n")) {
@@ -87,13 +95,15 @@ static void write_snapshot(const char *path)
 {
 	static struct bt_symbol symbols[] = { {}, { BASE, 1, .name = 1, .is_file = true } };
 	struct seq_file m = { bt_output_open(BT_PART_SNAPSHOT) };
+	char verdict[80];
 
 	profile.symbols = symbols;
 	profile.nr_symbols = 2;
 	profile.nr_records = nr_records;
 	profile.strings = bt_format("%c%s", '\0', path);
 	bt_write_counts(&m, &profile, loss);
-	bt_write_record(&m, BRTALLY_SNAP_COMMENTS, "#\n", sizeof("#\n"), NULL, 0);
+	bt_verdict_show(&(struct seq_file){ .buf = verdict, .size = sizeof(verdict) }, loss);
+	bt_write_record(&m, BRTALLY_SNAP_COMMENTS, verdict, strlen(verdict) + 1, NULL, 0);
 	bt_write_record(&m, BRTALLY_SNAP_END, NULL, 0, NULL, 0);
 	bt_write_user_file(&m, path);
 	bt_output_close(m.file);
