@@ -77,6 +77,4 @@ void bt_errno_detach(struct bt_watch *watch)
 	list_del_rcu(&watch->peers);
 	if (list_empty(&watches))
 		bt_probe_detach(&probe);
-	else
-		synchronize_rcu();
 }

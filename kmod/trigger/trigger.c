@@ -62,7 +62,7 @@ static void empty(struct list *list, const struct list *other)
 			bt_func_detach(watch);
 		else
 			bt_errno_detach(watch);
-		kfree(watch);
+		kfree_rcu(watch, rcu);
 	}
 	*list = nothing;
 }

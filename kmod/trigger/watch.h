@@ -13,11 +13,12 @@ struct bt_watch {
 	bool live;			/* until then, one that is attached does not fire */
 	struct list_head peers;		/* those of its type that are attached */
 	struct list_head probes;	/* func: has one for each function of its name */
+	struct rcu_head rcu;
 };
 
 /*
  * These need bt_session_mutex, and sleep. A watch that fails to attach explains it
- * in the error log. Once it is detached, nothing uses it.
+ * in the error log. Once it is detached, only RCU readers may still use it.
  */
 
 int bt_func_attach(struct bt_watch *watch);

@@ -88,19 +88,24 @@ echo count >$bt/mode
 check "back in count mode, nothing is hooked" [ -z "$(hooks)" ]
 rmmod brtally
 
-insmod /brtally.ko enable stop_on=panic,errno:einval@IOCTL mode=flight buffer_size_kb=1024 cpus=0-1 \
+insmod /brtally.ko enable stop_on=panic,errno:einval@IOCTL mode=flight buffer_size_kb=512 cpus=0-1 \
 	log_lines=20 psb_period=1 poll=off contexts=task,irq pid=$$
 insmod bugs.ko
 check "one line of parameters arms the machine" [ "$(cd $bt && cat enable stop_on mode buffer_size_kb \
 	options/log_lines options/psb_period options/poll pid | xargs)" = \
-	"1 panic errno:EINVAL@ioctl flight 1024 20 1 0 $$" ]
+	"1 panic errno:EINVAL@ioctl flight 512 20 1 0 $$" ]
 
 check "errno: fires when that call returns that error" fires 1 bin/failing_ioctl 64 22
 check "its cause names both" logged 'history of CPU .*: ioctl returned EINVAL$'
-cat $bt/history >"$tmp/history"
+# The emulator is far slower while it traces.
+end
+cat $bt/history >"$tmp/all"
+echo "# $(wc -l <"$tmp/all") lines"
+{ grep -m1 -F ' task failing_ioctl-' "$tmp/all" && tail -n 5000 "$tmp/all"; } >"$tmp/history"
 check "the history has the task's whole call, with the failing check" in_order "$tmp/history" \
 	'task failing_ioctl-' entry_SYSCALL_64 '__x64_sys_ioctl' ' bugs_ioctl' ' taken choose+' \
 	'return to bugs_ioctl' 'return to do_syscall_64' 'end at '
+begin
 check "not on success" fires 0 bin/failing_ioctl 64 0
 check "nor on another error" fires 0 bin/failing_ioctl 64 1
 check "nor in another call" fires 0 sh -c '! echo nonsense 2>/dev/null >/sys/kernel/debug/bugs'
@@ -124,6 +129,7 @@ check "brtally_freeze() needs no listing" fires 1 provoke freeze
 check "its reason stays text" logged 'brtally_freeze: 100%s sure\\nof it$'
 check "its history ends at the call" logged 'end at provoke_freeze\+'
 
+end
 check "words are taken as people type them" \
 	takes ' Panic,WARN\r\n# a comment\r\n\r\nERRNO:-2@257 errno:ENOENT@sys_openat errno:EWOULDBLOCK\n' \
 	'warn panic errno:ENOENT@openat errno:EAGAIN'
@@ -153,6 +159,7 @@ check "none forgets those before it" takes 'default errno:EIO none' none
 check "an empty list is the default" takes '\n' "$reports"
 
 echo func:choose >$bt/stop_on
+begin
 check "func: fires at the function" fires 1 bin/failing_ioctl 64 0
 check "its history ends at the call" logged 'end at bugs_ioctl\+'
 rmmod bugs
@@ -160,8 +167,9 @@ check "it says when its module is gone" holds stop_on 'func:choose # its module 
 insmod bugs.ko
 check "and fires again when that is back" fires 1 bin/failing_ioctl 64 0
 
+end
 echo warn func:__unwind_start func:sprint_symbol >$bt/stop_on
-echo >$bt/clear
+begin
 dmesg -c >/dev/null
 provoke warn
 check "what a trigger calls does not fire inside it" \
@@ -169,7 +177,9 @@ check "what a trigger calls does not fire inside it" \
 
 echo warn >$bt/stop_on
 fires 1 provoke warn
+end
 cat $bt/functions >"$tmp/functions"
+begin
 check "the slow search for the name of its place is not traced" \
 	[ "$(grep -cE ' (report_bug|sprint_symbol)$' "$tmp/functions")" = 1 ]
 
