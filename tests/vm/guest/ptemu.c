@@ -22,6 +22,7 @@ static const char usage[] =
 	"       ptemu edges [task|irq]    the edges that ran while traced\n"
 	"       ptemu history [CPU [N]]   a CPU's last N of those, in order\n"
 	"       ptemu untraced            kernel edges that ran between a disable and an enable\n"
+	"       ptemu instructions        how many ran, and in which state\n"
 	"       ptemu stats               counters, summed over CPUs\n"
 	"       ptemu set [KEY=VALUE]...  set switches, or list them\n"
 	"       ptemu save DIR            write a trace folder for each CPU\n"

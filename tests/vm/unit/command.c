@@ -22,6 +22,16 @@ static bool print_untraced(GString *out, Error **errp)
 	return true;
 }
 
+static bool print_instructions(GString *out, Error **errp)
+{
+	if (!bt_switches.instructions) {
+		error_setg(errp, "they are counted only after 'ptemu set instructions=1'");
+		return false;
+	}
+	bt_instructions_print(out);
+	return true;
+}
+
 /* @line is "history [CPU [LINES]]". */
 static bool print_history(const char *line, GString *out, Error **errp)
 {
@@ -57,6 +67,8 @@ bool bt_command(const char *line, GString *out, Error **errp)
 		done = print_untraced(out, errp);
 	} else if (!strcmp(line, "history") || strstart(line, "history ", NULL)) {
 		done = print_history(line, out, errp);
+	} else if (!strcmp(line, "instructions")) {
+		done = print_instructions(out, errp);
 	} else if (!strcmp(line, "stats")) {
 		bt_count_print_stats(out);
 	} else if (!strcmp(line, "trace")) {

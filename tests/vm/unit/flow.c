@@ -257,7 +257,7 @@ void bt_flow_settle(struct bt_cpu *cpu)
 		else
 			trace_branch(cpu, &b);
 		finish_step(cpu);
-	} else {
+	} else if (bt_switches.untraced && in_gap(cpu)) {
 		gap_branch(cpu, &b);
 	}
 }
@@ -267,11 +267,15 @@ void helper_bt_block(CPUX86State *env, void *block)
 	const TranslationBlock *tb = block;
 	struct bt_cpu *cpu = env->bt_cpu;
 	struct bt_flow *flow = &cpu->flow;
+	/* Only a REP prefix goes back into its block without a branch. */
+	bool repeats = !env->bt_note && env->eip - flow->block_ip < flow->block_size;
 
 	bt_flow_settle(cpu);
 	flow->block_ip = env->eip;
 	flow->block_size = tb->size;
 	flow->block_in_kernel = in_kernel(cpu);
+	if (unlikely(bt_switches.instructions))
+		bt_instructions_add(cpu, tb->icount - repeats);
 	if (flow->packet_en) {
 		bt_capture_page(cpu, env->eip);
 		if ((env->eip ^ (env->eip + tb->size - 1)) & TARGET_PAGE_MASK)
@@ -300,6 +304,8 @@ void bt_flow_interrupt(struct bt_cpu *cpu, int vector, bool external)
 {
 	struct bt_flow *flow = &cpu->flow;
 
+	if (external && vector != EXCP02_NMI)
+		cpu->count.instructions.irqs_off = 0;
 	if (external && !flow->in_irq) {
 		flow->in_irq = true;
 		flow->irq_ip = flow->event_ip;
@@ -346,7 +352,8 @@ void bt_flow_return(struct bt_cpu *cpu)
 
 void bt_flow_watch(struct bt_cpu *cpu)
 {
-	if (cpu->flow.tracing || (bt_switches.untraced && in_gap(cpu))) {
+	if (cpu->flow.tracing || bt_switches.instructions ||
+	    (bt_switches.untraced && in_gap(cpu))) {
 		cpu->env->hflags |= BT_HF_WATCHED;
 	} else {
 		cpu->env->hflags &= ~BT_HF_WATCHED;

@@ -9,6 +9,7 @@ i386_softmmu_ss.add(files(
   'hooks.c',
   'hostcall.c',
   'inject.c',
+  'instructions.c',
   'output.c',
   'packet.c',
   'pmu.c',

@@ -16,6 +16,7 @@ static const struct switch_info {
 	SWITCH(keep_mb, 4096),
 	SWITCH(history_until, UINT64_MAX),
 	SWITCH(untraced, 1),
+	SWITCH(instructions, 1),
 	SWITCH(pmi_skid, INT32_MAX - 1),
 	SWITCH(pmi_in_handler, INT32_MAX),
 	SWITCH(pmi_loss, INT32_MAX),

@@ -83,7 +83,7 @@ struct bt_profile {
 
 /* docs/emulator.md describes each switch.  Most are odds: one time in N, and never if 0. */
 struct bt_switches {
-	u64 seed, flip_tnt, flip_from, keep_mb, history_until, untraced;
+	u64 seed, flip_tnt, flip_from, keep_mb, history_until, untraced, instructions;
 	u64 pmi_skid, pmi_in_handler, pmi_loss;
 	u64 topa_cache, single_entry, stop_mid_packet, error, vmxon;
 	u64 defer_tip, long_tnt, partial_tnt, pad, pge_first, psb_period, ret_pop, mwait;
@@ -208,10 +208,17 @@ enum bt_table {
 
 #define BT_TABLES_TRACED	(BIT(BT_TABLE_TASK) | BIT(BT_TABLE_IRQ))
 
+struct bt_instructions {
+	u64 kernel, user;
+	u64 traced, nmi;	/* parts of those */
+	u64 irqs_off, longest_irqs_off;	/* in a row */
+};
+
 /* A gap runs from a disable to the next enable.  One that is still open does not count. */
 struct bt_count {
 	struct bt_edges tables[BT_TABLES];
 	u64 stats[BT_STATS], gap_stats[BT_STATS];
+	struct bt_instructions instructions;
 };
 
 struct bt_history {
@@ -395,6 +402,11 @@ void bt_count_enable(struct bt_cpu *cpu);
 /* Prints the sum over a set of tables, and over @count CPUs from number @first on. */
 void bt_count_print_edges(GString *out, unsigned int first, unsigned int count, u32 tables);
 void bt_count_print_stats(GString *out);
+
+/* instructions.c */
+/* A block of @count instructions begins. */
+void bt_instructions_add(struct bt_cpu *cpu, u32 count);
+void bt_instructions_print(GString *out);
 
 /* history.c */
 void bt_history_clear(struct bt_cpu *cpu);
