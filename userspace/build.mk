@@ -80,6 +80,10 @@ build/tests/order: $(call objects,checked,tests/host/kunit.c tests/host/order-pr
 		userspace/lib/program.c kmod/view/function.c)
 	$(call link,$(CC) $(SANITIZE))
 
+build/tests/pt-split: $(call objects,checked,tests/host/kunit.c tests/host/pt-split.c \
+		tests/kunit/pt_sim.c tests/kunit/pt_rig.c $(LIBRARY_SRC))
+	$(call link,$(CC) $(SANITIZE),-lelf)
+
 build/tests/order-capture: $(call objects,user,tests/host/order-capture.c $(CAPTURE_SRC))
 	$(call link,$(CC) $(CFLAGS),-lelf -lzstd)
 

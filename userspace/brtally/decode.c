@@ -1,9 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 /* brtally decode: a trace to its edges, a named view or its packets. */
 #include <getopt.h>
+#include <limits.h>
+#include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/sysinfo.h>
 
 #include "capture/capture.h"
 #include "commands.h"
@@ -31,6 +34,8 @@ static const char usage[] =
 	"  --symbols FILE[@HEX]  take names from an ELF file, kallsyms or System.map,\n"
 	"                        loaded HEX bytes higher than it says; may be repeated\n"
 	"  --symfs DIR           look for a perf.data's programs under DIR, not under /\n"
+	"  --threads N           decode Intel PT in at most N threads; the default is one\n"
+	"                        for each CPU, and the result is the same with any number\n"
 	"\n"
 	"PATH is a capture, a perf.data, a folder of 'perf record --kcore', the folder of\n"
 	"an Arm snapshot (with snapshot.ini), or a trace folder of Intel PT, which holds:\n"
@@ -59,12 +64,14 @@ enum {
 	EXACT,
 	SYMBOLS,
 	SYMFS,
+	THREADS,
 };
 
 struct request {
 	int view;
 	bool must_be_exact;
 	const char *symfs;
+	unsigned int threads;
 	struct bt_symbols symbols;
 };
 
@@ -116,6 +123,23 @@ static void load_symbols(struct bt_symbols *symbols, char *argument)
 	bt_symbols_load(symbols, argument, shift);
 }
 
+static unsigned int parse_threads(const char *argument)
+{
+	const char *rest = argument;
+	u64 threads;
+
+	if (!bt_parse_number(&rest, 10, &threads) || *rest || !threads || threads > UINT_MAX)
+		bt_die_usage("--threads: '%s' is no number from 1 to %u", argument, UINT_MAX);
+	return threads;
+}
+
+static unsigned int usable_cpus(void)
+{
+	cpu_set_t cpus;
+
+	return sched_getaffinity(0, sizeof(cpus), &cpus) ? get_nprocs() : CPU_COUNT(&cpus);
+}
+
 /* Returns false if there is no more to do. */
 static bool parse_options(struct request *request, int argc, char **argv)
 {
@@ -128,6 +152,7 @@ static bool parse_options(struct request *request, int argc, char **argv)
 		{ "exact", no_argument, NULL, EXACT },
 		{ "symbols", required_argument, NULL, SYMBOLS },
 		{ "symfs", required_argument, NULL, SYMFS },
+		{ "threads", required_argument, NULL, THREADS },
 		{ "help", no_argument, NULL, 'h' },
 		{}
 	};
@@ -143,6 +168,9 @@ static bool parse_options(struct request *request, int argc, char **argv)
 			break;
 		case SYMFS:
 			request->symfs = optarg;
+			break;
+		case THREADS:
+			request->threads = parse_threads(optarg);
 			break;
 		case 'h':
 			fputs(usage, stdout);
@@ -195,6 +223,7 @@ int bt_cmd_decode(int argc, char **argv)
 	if (bt_is_capture(path))
 		return show_capture(&request, path);
 	bt_trace_open(&trace, path, request.symfs);
+	trace.max_threads = request.threads ?: usable_cpus();
 	if (request.view == PACKETS)
 		bt_pass_list(&trace, &outcome);
 	else

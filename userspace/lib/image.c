@@ -197,6 +197,45 @@ void bt_image_report(const struct bt_image *image)
 	report(image->clashes, image->nr_clashes);
 }
 
+static struct bt_segment *copy_segments(const struct bt_segment *segments, size_t nr)
+{
+	size_t size = nr * sizeof(*segments);
+
+	return nr ? memcpy(bt_need(malloc(size)), segments, size) : NULL;
+}
+
+void bt_image_borrow(struct bt_image *copy, const struct bt_image *image)
+{
+	*copy = *image;
+	copy->segments = copy_segments(image->segments, image->nr);
+	copy->clashes = copy_segments(image->clashes, image->nr_clashes);
+}
+
+void bt_image_give_back(struct bt_image *copy)
+{
+	free(copy->segments);
+	free(copy->clashes);
+}
+
+void bt_image_add_wants(const struct bt_image *image, const struct bt_image *copy)
+{
+	for (size_t i = 0; i < image->nr; i++)
+		image->segments[i].wanted |= copy->segments[i].wanted;
+	for (size_t i = 0; i < image->nr_clashes; i++)
+		image->clashes[i].wanted |= copy->clashes[i].wanted;
+}
+
+bool bt_image_wants_all(const struct bt_image *image, const struct bt_image *copy)
+{
+	bool all = true;
+
+	for (size_t i = 0; i < image->nr; i++)
+		all &= image->segments[i].wanted || !copy->segments[i].wanted;
+	for (size_t i = 0; i < image->nr_clashes; i++)
+		all &= image->clashes[i].wanted || !copy->clashes[i].wanted;
+	return all;
+}
+
 static void free_segments(struct bt_segment *segments, size_t nr)
 {
 	for (size_t i = 0; i < nr; i++)

@@ -47,6 +47,14 @@ struct bt_segment *bt_image_find(const struct bt_image *image, u64 address);
 /* Prints a comment to standard error for each piece of missing code that was wanted. */
 void bt_image_report(const struct bt_image *image);
 
+/* A @copy to read in another thread, which has marks of its own for what was wanted. */
+void bt_image_borrow(struct bt_image *copy, const struct bt_image *image);
+void bt_image_give_back(struct bt_image *copy);
+
+/* The first marks in @image what was wanted of @copy; the second tells if that adds nothing. */
+void bt_image_add_wants(const struct bt_image *image, const struct bt_image *copy);
+bool bt_image_wants_all(const struct bt_image *image, const struct bt_image *copy);
+
 void bt_image_free(struct bt_image *image);
 
 #endif

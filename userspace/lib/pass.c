@@ -2,6 +2,7 @@
 #include "counts.h"
 #include "etm_pass.h"
 #include "pass.h"
+#include "pt_count.h"
 #include "pt_pass.h"
 
 size_t bt_pass_read_code(void *ctx, u64 ip, u8 *buf, size_t size)

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
-#include <limits.h>
 #include <linux/kernel.h>
 #include <linux/minmax.h>
 #include <linux/sizes.h>
@@ -37,67 +36,6 @@ void bt_pt_check_start(const struct bt_buffer *buffer, struct bt_outcome *outcom
 					 offset + (stray - chunk->bytes), 0);
 		noted |= !!stray;
 	}
-}
-
-static void decode(void *pt, const u8 *bytes, size_t size)
-{
-	size_t done = 0;
-
-	while (done < size) {
-		long budget = LONG_MAX;
-
-		done += bt_pt_decode(pt, bytes + done, size - done, &budget);
-	}
-}
-
-static void end_decoding(void *pt)
-{
-	bt_pt_end(pt);
-}
-
-/* Zeroing all of it would be a good part of a short trace's time. */
-static size_t memory_for(const struct bt_buffer *buffer)
-{
-	size_t size = SZ_4M;
-
-	for (size_t i = 0; i < buffer->nr_chunks; i++)
-		size += buffer->chunks[i].size;
-	return min(ALIGN_DOWN(size, SZ_2M), BT_PT_DEFAULT_MEMORY);
-}
-
-void bt_pt_count(struct bt_pass *pass)
-{
-	const struct bt_filter *filter = &pass->trace->filter;
-	struct bt_pt_config config = {
-		.read_code = bt_pass_read_code,
-		.count = bt_pass_add,
-		.ctx = pass,
-		.errata = bt_trace_errata(pass->trace),
-		.no_ret_compression = pass->trace->no_ret_compression,
-		.nr_ranges = filter->nr,
-	};
-	size_t size = memory_for(pass->buffer);
-	void *memory = bt_alloc_pages(size);
-	const struct bt_pt_stats *stats;
-	struct bt_pt *pt;
-	long budget;
-
-	if (pass->trace->no_flow)
-		bt_die("%s: %s", pass->trace->path, pass->trace->no_flow);
-	for (unsigned int i = 0; i < filter->nr; i++) {
-		config.ranges[i].first = filter->ranges[i].first;
-		config.ranges[i].last = filter->ranges[i].last;
-	}
-	pt = bt_pt_init(memory, size, &config);
-	bt_buffer_feed(pass->trace, pass->buffer, decode, end_decoding, pt);
-	do
-		budget = LONG_MAX;
-	while (!bt_pt_flush(pt, &budget));
-
-	stats = bt_pt_stats(pt);
-	bt_outcome_add(pass->outcome, stats->loss, stats->error, stats->error_offset,
-		       stats->error_ip);
-	bt_free_pages(memory, size);
 }
 
 /* A packet or a PSB can span chunks, so the listing works on a copy. */

@@ -1,11 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Passes over a buffer of Intel PT. */
+/* Passes over a buffer of Intel PT that need no code. */
 #ifndef BRTALLY_LIB_PT_PASS_H
 #define BRTALLY_LIB_PT_PASS_H
 
 #include "pass.h"
 
-void bt_pt_count(struct bt_pass *pass);
 void bt_pt_list(struct bt_pass *pass);
 
 /*

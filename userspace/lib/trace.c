@@ -1,4 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <linux/kernel.h>
+#include <linux/limits.h>
 #include <linux/minmax.h>
 #include <linux/seq_file.h>
 #include <linux/sizes.h>
@@ -13,7 +15,7 @@
 #include "trace.h"
 #include "view/verdict.h"
 
-/* About this much of the trace is in memory at a time. */
+/* About this much of the trace is in memory at a time, for each thread. */
 #define WINDOW		SZ_4M
 #define MIN_RELEASE	SZ_64K
 
@@ -83,23 +85,52 @@ bool bt_buffer_add_source(struct bt_buffer *buffer, const struct bt_source *sour
 	return true;
 }
 
+u64 bt_buffer_size(const struct bt_buffer *buffer)
+{
+	u64 size = 0;
+
+	for (size_t i = 0; i < buffer->nr_chunks; i++)
+		size += buffer->chunks[i].size;
+	return size;
+}
+
+/* Lets go of the window that ends at @offset, if one does. */
+static void release_window(const struct bt_chunk *chunk, size_t offset)
+{
+	size_t size = offset % WINDOW ?: WINDOW;
+
+	if (size == WINDOW || (offset == chunk->size && size >= MIN_RELEASE))
+		bt_file_release(chunk->bytes + offset - size, size);
+}
+
+void bt_buffer_feed_range(const struct bt_trace *trace, const struct bt_buffer *buffer, u64 from,
+			  u64 to, void (*take)(void *ctx, const u8 *bytes, size_t size),
+			  void (*end)(void *ctx), void *ctx)
+{
+	u64 base = 0;
+
+	for (size_t i = 0; i < buffer->nr_chunks && base < to; base += buffer->chunks[i++].size) {
+		const struct bt_chunk *chunk = &buffer->chunks[i];
+		u64 offset = base < from ? ALIGN(from - base, BT_MAX_PIECE) : 0;
+
+		if (i && chunk->after_gap && base >= from)
+			end(ctx);
+		while (offset < chunk->size && base + offset < to) {
+			size_t size = min_t(size_t, BT_MAX_PIECE, chunk->size - offset);
+
+			take(ctx, chunk->bytes + offset, size);
+			offset += size;
+			if (!trace->keep_resident)
+				release_window(chunk, offset);
+		}
+	}
+}
+
 void bt_buffer_feed(const struct bt_trace *trace, const struct bt_buffer *buffer,
 		    void (*take)(void *ctx, const u8 *bytes, size_t size), void (*end)(void *ctx),
 		    void *ctx)
 {
-	for (size_t i = 0; i < buffer->nr_chunks; i++) {
-		const struct bt_chunk *chunk = &buffer->chunks[i];
-
-		if (i && chunk->after_gap)
-			end(ctx);
-		for (size_t offset = 0; offset < chunk->size; offset += WINDOW) {
-			size_t size = min_t(size_t, WINDOW, chunk->size - offset);
-
-			take(ctx, chunk->bytes + offset, size);
-			if (!trace->keep_resident && size >= MIN_RELEASE)
-				bt_file_release(chunk->bytes + offset, size);
-		}
-	}
+	bt_buffer_feed_range(trace, buffer, 0, U64_MAX, take, end, ctx);
 	end(ctx);
 }
 

@@ -3,6 +3,7 @@
 #ifndef BRTALLY_LIB_TRACE_H
 #define BRTALLY_LIB_TRACE_H
 
+#include <linux/sizes.h>
 #include <linux/types.h>
 
 #include "decode/etm/unit.h"
@@ -65,6 +66,8 @@ struct bt_trace {
 	const char *no_flow;	/* why only packets can be had from it, or NULL */
 	u64 loss[BT_NR_LOSSES];	/* that the recorder has noted */
 	bool keep_resident;	/* else what was read is let go of, to spare memory */
+	unsigned int max_threads;	/* for decoding; 0 means 1 */
+	size_t decoder_memory;	/* for each of those, with Intel PT; 0 means the default */
 	struct bt_files files;
 };
 
@@ -80,6 +83,7 @@ struct bt_outcome {
 	/* Where the pass is, for the next error. Either may be NULL. */
 	const struct bt_buffer *buffer;
 	const struct bt_source *source;
+	u64 evictions;		/* times that a PT decoder ran out of room */
 	bool synced;		/* else nothing could be decoded */
 };
 
@@ -98,10 +102,20 @@ void bt_buffer_add(struct bt_buffer *buffer, const u8 *bytes, size_t size, bool 
 /* Returns false, and adds nothing, if the ID is taken. */
 bool bt_buffer_add_source(struct bt_buffer *buffer, const struct bt_source *source);
 
+u64 bt_buffer_size(const struct bt_buffer *buffer);
+
+/* The most that is fed at once. */
+#define BT_MAX_PIECE	SZ_128K
+
 /* Hands all of @buffer to @take, piece by piece. Calls @end at each gap, and last. */
 void bt_buffer_feed(const struct bt_trace *trace, const struct bt_buffer *buffer,
 		    void (*take)(void *ctx, const u8 *bytes, size_t size), void (*end)(void *ctx),
 		    void *ctx);
+
+/* The same for the pieces and gaps that begin in [@from, @to), and without the last call. */
+void bt_buffer_feed_range(const struct bt_trace *trace, const struct bt_buffer *buffer, u64 from,
+			  u64 to, void (*take)(void *ctx, const u8 *bytes, size_t size),
+			  void (*end)(void *ctx), void *ctx);
 
 u32 bt_trace_errata(const struct bt_trace *trace);
 
