@@ -12,7 +12,8 @@ KERNEL_CODEGEN := -O2 -fno-pie -mno-red-zone -mgeneral-regs-only -mpopcnt -fno-j
 $(eval $(call flavour,kernel,gcc $$(USER_CFLAGS) $$(KERNEL_CODEGEN) -g,gcc libc6-dev))
 
 # The decoder and its callbacks.
-TIMED_SRC := $(DECODER_SRC) $(addprefix userspace/lib/,pass.c pt_pass.c etm_pass.c counts.c image.c)
+TIMED_SRC := $(DECODER_SRC) $(addprefix userspace/lib/,pass.c pt_pass.c pt_count.c \
+	etm_pass.c counts.c image.c)
 UNTIMED_SRC := $(wildcard bench/*.c) userspace/ipt/config.c \
 	$(filter-out $(TIMED_SRC),$(LIBRARY_SRC))
 BENCH_LINK := gcc -no-pie -Wl,--wrap=memcpy,--wrap=memset bench/kernel.S
@@ -27,7 +28,7 @@ build/brtally-time: $(call objects,kernel,$(TIMED_SRC)) $(call objects,user,$(UN
 		bench/kernel.S
 	$(call link,$(BENCH_LINK),-lelf -lipt -lopencsd_c_api)
 
-# Takes CORPUS, TRACES, ROUNDS, PEER* and ARM_PEER*: see bench/run.
+# Takes PARTS, CORPUS, TRACES, ROUNDS, PEER* and ARM_PEER*: see bench/run.
 .PHONY: bench
-bench: build/brtally-time
-	@TIMER=$< bench/run
+bench: build/brtally-time build/brtally
+	@bench/run

@@ -1,5 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 # Lines NAME<tab>SECONDS or NAME<tab><tab>WHY to the table for one trace. Ours is the first.
+# Adds lines NAME<tab>RATIO<tab>TRACE to the file $RATIOS.
 
 BEGIN {
 	FS = "\t"
@@ -25,10 +26,13 @@ END {
 	printf "  %-20s %10s %14s %15s\n", "decoder", "seconds", "M branches/s", "time / brtally"
 	for (i = 1; i <= count; i++) {
 		name = names[i]
-		if (name in failure)
+		if (name in failure) {
 			printf "  %-20s failed: %s\n", name, failure[name]
-		else
-			printf "  %-20s %10.4f %14.1f %15.2f\n", name, best[name],
-			       branches / best[name], best[name] / best[names[1]]
+			continue
+		}
+		ratio = best[name] / best[names[1]]
+		printf "  %-20s %10.4f %14.1f %15.2f\n", name, best[name], branches / best[name], ratio
+		if (i > 1)
+			printf "%s\t%f\t%s\n", name, ratio, ENVIRON["NAME"] >>ENVIRON["RATIOS"]
 	}
 }

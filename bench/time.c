@@ -1,9 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Usage: brtally-time brtally|libipt|opencsd FOLDER [EDGES_FILE]
+ * Usage: brtally-time [-m BYTES] brtally|libipt|opencsd FOLDER [EDGES_FILE]
+ *        brtally-time memory FOLDER
  *
  * Prints the CPU seconds of a cold pass: from nothing but the trace and its code
- * in memory, through set-up and decoding, to final counts in a table.
+ * in memory, through set-up and decoding, to final counts in a table. -m sets
+ * the memory of our PT decoder, and `memory` prints the least with which it evicts nothing.
  */
 #include <linux/kernel.h>
 #include <stdio.h>
@@ -12,6 +14,7 @@
 
 #include "blocks.h"
 #include "lib/counts.h"
+#include "lib/parse.h"
 #include "lib/pass.h"
 #include "lib/program.h"
 #include "ranges.h"
@@ -19,6 +22,8 @@
 /* Short passes are noisy, so take the best of several, each with a new decoder. */
 #define MAX_PASSES	5
 #define ENOUGH_SECONDS	1.0
+
+#define MAX_MEMORY	(1UL << 30)
 
 typedef void pass_fn(const struct bt_trace *trace, struct bt_tally *counts,
 		     struct bt_outcome *outcome);
@@ -74,27 +79,77 @@ static double time_pass(pass_fn *pass, const struct bt_trace *trace, const char 
 	return seconds;
 }
 
-int main(int argc, char **argv)
+static double best_time(pass_fn *pass, const struct bt_trace *trace, const char *edges_path)
 {
 	double best = 0, total = 0;
-	struct bt_trace trace;
-	pass_fn *pass;
-	int i;
 
-	pass = argc == 3 || argc == 4 ? pass_named(argv[1]) : NULL;
-	if (!pass)
-		bt_die("expected brtally|libipt|opencsd FOLDER [EDGES_FILE]");
-	bt_trace_open(&trace, argv[2], NULL);
-	trace.keep_resident = true;
-
-	for (i = 0; i < MAX_PASSES && total < ENOUGH_SECONDS; i++) {
-		double seconds = time_pass(pass, &trace, i ? NULL : argv[3]);
+	for (int i = 0; i < MAX_PASSES && total < ENOUGH_SECONDS; i++) {
+		double seconds = time_pass(pass, trace, i ? NULL : edges_path);
 
 		total += seconds;
 		if (!i || seconds < best)
 			best = seconds;
 	}
-	printf("%.7f\n", best);
+	return best;
+}
+
+static bool evicts(struct bt_trace *trace, size_t memory)
+{
+	struct bt_outcome outcome = {};
+	struct bt_tally counts;
+
+	trace->decoder_memory = memory;
+	bt_counts_init(&counts);
+	bt_pass_count(trace, &counts, &outcome);
+	bt_counts_free(&counts);
+	return outcome.evictions;
+}
+
+/* To within a sixteenth. */
+static size_t memory_needed(struct bt_trace *trace)
+{
+	size_t enough = BT_PT_DEFAULT_MEMORY, too_little = BT_PT_MIN_MEMORY;
+
+	for (; evicts(trace, enough); enough *= 2) {
+		if (enough >= MAX_MEMORY)
+			bt_die("%s: %zu bytes are not enough", trace->path, enough);
+		too_little = enough;
+	}
+	while (enough - too_little > enough / 16) {
+		size_t middle = (too_little + enough) / 2;
+
+		*(evicts(trace, middle) ? &too_little : &enough) = middle;
+	}
+	return enough;
+}
+
+int main(int argc, char **argv)
+{
+	struct bt_trace trace;
+	u64 memory = 0;
+	pass_fn *pass;
+
+	if (argc > 2 && !strcmp(argv[1], "-m")) {
+		const char *rest = argv[2];
+
+		if (!bt_parse_number(&rest, 10, &memory) || *rest)
+			bt_die("-m: '%s' is no number", argv[2]);
+		if (memory < BT_PT_MIN_MEMORY)
+			bt_die("-m: a decoder needs %lu bytes or more", BT_PT_MIN_MEMORY);
+		argc -= 2;
+		argv += 2;
+	}
+	pass = argc == 3 || argc == 4 ? pass_named(argv[1]) : NULL;
+	if (!pass && (argc != 3 || strcmp(argv[1], "memory")))
+		bt_die("expected [-m BYTES] brtally|libipt|opencsd|memory FOLDER [EDGES_FILE]");
+	bt_trace_open(&trace, argv[2], NULL);
+	trace.keep_resident = true;
+	trace.decoder_memory = memory;
+
+	if (pass)
+		printf("%.7f\n", best_time(pass, &trace, argv[3]));
+	else
+		printf("%zu\n", memory_needed(&trace));
 	bt_flush_output();
 	bt_trace_close(&trace);
 	return BT_EXIT_OK;
