@@ -11,6 +11,7 @@ vm=$bench/../tests/vm
 . "$vm/cache.sh"
 
 timer=$root/build/brtally-time
+# shellcheck disable=SC2034 # for the parts
 brtally=$root/build/brtally
 rounds=${ROUNDS:-3}
 [[ $rounds =~ ^[1-9][0-9]*$ ]] || die "ROUNDS=$rounds is not a positive number"

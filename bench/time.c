@@ -7,6 +7,7 @@
  * in memory, through set-up and decoding, to final counts in a table. -m sets
  * the memory of our PT decoder, and `memory` prints the least with which it evicts nothing.
  */
+#include <linux/bits.h>
 #include <linux/kernel.h>
 #include <stdio.h>
 #include <string.h>
@@ -23,7 +24,7 @@
 #define MAX_PASSES	5
 #define ENOUGH_SECONDS	1.0
 
-#define MAX_MEMORY	(1UL << 30)
+#define MAX_MEMORY	BIT(30)
 
 typedef void pass_fn(const struct bt_trace *trace, struct bt_tally *counts,
 		     struct bt_outcome *outcome);

@@ -25,15 +25,13 @@ ratio() {
 }
 
 # Usage: run WORKLOAD
-# Reading `stats` decodes what is pending, so this covers all the work on its own trace.
+# The decoder catches up while the CPU idles.
 run() {
-	cat stats >/tmp/before
 	ptemu clear
 	sh /work/workloads.sh "$1"
-	cat stats >/tmp/after
+	sleep 0.3
 	ptemu instructions >/tmp/counted
 	kernel=$(field kernel </tmp/counted) traced=$(field traced </tmp/counted)
-	pmis=$(($(field pmis </tmp/after) - $(field pmis </tmp/before)))
 	longest=$(field longest_irqs_off </tmp/counted)
 }
 
@@ -47,19 +45,25 @@ row disable "$4"
 row "reading branches" "$5"
 row "in all" $(($1 + $2 + $3 + $4 + $5))
 
+# Each interval ends with a flush, and a real CPU runs some 30 times as much in one.
+echo 0 >interval_ms
 for work in system network files; do
 	echo "The workload '$work'"
 	run $work
-	row "longest with interrupts off, not tracing" "$longest"
+	row "not tracing: longest with interrupts off" "$longest"
 	echo 1 >enable
-	for round in first second; do
+	for round in 1 2 3; do
 		run $work
-		row "$round run: longest with interrupts off" "$longest"
-		row "$round run: untraced for each traced instruction" \
+		row "run $round: the decoder, for each traced instruction" \
 			"$(ratio "$kernel - $traced" "$traced")"
+		row "run $round: longest with interrupts off" "$longest"
 	done
-	row "an NMI for a PMI, from entry to IRET (mean of $pmis)" \
+	pmis=$(ptemu stats | field pmis)
+	row "a PMI, from the NMI's entry to its IRET (mean of $pmis)" \
 		$(($(field nmi </tmp/counted) / pmis))
+	ptemu clear
+	row "flushing the decoder's counts" "$(/work/count read stats)"
+	row "flushing: longest with interrupts off" "$(ptemu instructions | field longest_irqs_off)"
 	echo 0 >enable
 done
 
