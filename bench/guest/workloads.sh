@@ -18,7 +18,7 @@ prepare)
 	# The first use of some things patches the kernel's text.
 	mount -t ext4 /dev/ram0 /mnt
 	umount /mnt
-	ping -c 1 127.0.0.1
+	sh "$0" network
 	;;
 system)
 	dd if=/dev/zero of=/dev/null bs=1 count=10000 2>&1
