@@ -32,7 +32,7 @@ ends() {
 
 # Usage: has CAPTURE VIEW PATTERN
 has() {
-	brtally report "$1" "$2" >view && grep -qE -- "$3" view
+	brtally report --no-lines "$1" "$2" >view && grep -qE -- "$3" view
 }
 
 # Usage: nothing_is_at NAME
@@ -115,6 +115,54 @@ check "the counts stay in the module" [ -s earlier ]
 check "the next record saves them first" ends 0 'now in next.before' record -o next -- true
 check "all of them" sh -c 'brtally decode --edges next.before 2>/dev/null | cmp - earlier'
 check "the module is left empty" ends 1 'holds no counts' save empty
+
+mount -t tmpfs -o size=32k small small
+# shellcheck disable=SC2016 # the command expands it
+check "a flight recording that meets a full disk" ends 1 "mode is not put back to 'count'" \
+	record -o small/run --mode flight --buffer-size-kb 1024 --filter 'vfs_*' --cpus 0 --cyc \
+	--contexts both -- taskset 1 sh -c 'echo unsaved >$0/marker' $bt
+umount small
+check "can still be saved" ends 0 'wrote kept' save kept
+check "with its history" has kept history ' marker unsaved$'
+check "and under its filter" [ "$(brtally report kept functions | grep -v '^#' |
+	sed 's/.* vfs_.*/vfs/' | uniq)" = vfs ]
+
+echo count >$bt/mode
+echo 512 >$bt/buffer_size_kb
+echo >$bt/filter
+check "the other settings are back" is_restored
+echo flight >$bt/mode
+echo $$ >$bt/pid
+echo 1 >$bt/enable
+echo earlier >$bt/marker
+end
+echo 1 >$bt/pid
+check "a bad value, after earlier results were saved" ends 1 'now in retry.before' \
+	record -o retry --buffer-size-kb 1024 --cpus 99 -- true
+echo present >$bt/window
+check "the next try" ends 1 'wrote retry' record -o retry --stop-on errno:ENOTDIR --log-lines 0 \
+	-- cat /bin/sh/x
+check "leaves them where they are" has retry.before history ' marker earlier$'
+check "it keeps the trigger's window, whatever window was" has retry history '^# window 1, .* ENOTDIR$'
+check "which is back" grep -qx present $bt/window
+echo all >$bt/window
+echo count >$bt/mode
+
+echo mine >kept/vmcore.zst
+check "a capture with a file of the user's moves" ends 0 'wrote kept' record -o kept --no-trace true
+check "but is not replaced" ends 1 'holds more than a capture' record -o kept --no-trace true
+check "so the file stays" grep -qx mine kept.old/vmcore.zst
+rm kept.old/vmcore.zst
+check "without it, it is replaced" ends 0 'wrote kept' record -o kept --no-trace true
+
+# 40 is a real-time signal.
+for signal in 10 12 14 24 40; do
+	# shellcheck disable=SC2016 # the command expands it
+	check "signal $signal goes to the command" ends $((128 + signal)) "wrote signal$signal" \
+		record -o signal$signal --no-trace -- sh -c 'kill -$0 $PPID; exec sleep 60' $signal
+	check "and the module is handed back" is_restored
+	end
+done
 
 echo 1 >$bt/enable
 check "a module that is tracing is left alone" ends 1 'tracing already' record -o busy -- true

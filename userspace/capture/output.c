@@ -2,8 +2,8 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <fnmatch.h>
 #include <linux/kernel.h>
+#include <linux/string.h>
 #include <linux/unaligned.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -14,6 +14,7 @@
 
 #include "capture.h"
 #include "lib/program.h"
+#include "lib/signals.h"
 #include "manifest.h"
 #include "output.h"
 
@@ -54,7 +55,6 @@ static void on_signal(int number)
 
 static void discard_on_death(void)
 {
-	static const int signals[] = { SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGPIPE, SIGXFSZ };
 	const struct sigaction action = { .sa_handler = on_signal, .sa_flags = SA_RESETHAND };
 	static bool done;
 
@@ -62,11 +62,12 @@ static void discard_on_death(void)
 		return;
 	done = true;
 	atexit(discard);
-	for (size_t i = 0; i < ARRAY_SIZE(signals); i++) {
+	for (int number = 1; number < NSIG; number++) {
 		struct sigaction old;
 
-		if (!sigaction(signals[i], NULL, &old) && old.sa_handler == SIG_DFL)
-			sigaction(signals[i], &action, NULL);
+		if (bt_signal_is_fatal(number) && !sigaction(number, NULL, &old) &&
+		    old.sa_handler == SIG_DFL)
+			sigaction(number, &action, NULL);
 	}
 }
 
@@ -77,14 +78,39 @@ static bool is_dots(const char *name)
 	return !strcmp(name, ".") || !strcmp(name, "..");
 }
 
-static bool is_ours(const char *name)
+/* Of a damaged manifest, the parts before the damage. */
+static struct bt_parts parts_in(const char *folder)
 {
-	return !strcmp(name, BT_MANIFEST) || !fnmatch("*" BT_PART_SUFFIX, name, 0);
+	char *path = bt_format("%s/" BT_MANIFEST, folder);
+	struct bt_parts parts = {};
+	size_t size;
+
+	if (bt_is_capture(folder) && bt_file_exists(path)) {
+		char *text = bt_file_read(path, BT_MAX_MANIFEST, &size);
+
+		bt_manifest_parse(&parts, text);
+		free(text);
+	}
+	free(path);
+	return parts;
+}
+
+/* A name alone does not tell: users keep files such as vmcore.zst with a capture. */
+static bool is_ours(const struct bt_parts *parts, const char *name)
+{
+	for (const struct bt_part *part = parts->of; part < parts->of + parts->nr; part++) {
+		size_t length = str_has_prefix(name, part->name);
+
+		if (length && !strcmp(name + length, BT_PART_SUFFIX))
+			return true;
+	}
+	return parts->nr && !strcmp(name, BT_MANIFEST);
 }
 
 static enum content content_of(const char *path)
 {
 	bool has_files = false, has_others = false;
+	const struct bt_parts parts = parts_in(path);
 	const struct dirent *entry;
 	struct stat status;
 	DIR *folder;
@@ -98,7 +124,7 @@ static enum content content_of(const char *path)
 		bt_die("%s: %m", path);
 	while ((entry = readdir(folder))) {
 		has_files |= !is_dots(entry->d_name);
-		has_others |= !is_dots(entry->d_name) && !is_ours(entry->d_name);
+		has_others |= !is_dots(entry->d_name) && !is_ours(&parts, entry->d_name);
 	}
 	closedir(folder);
 	if (!has_files)
@@ -257,6 +283,12 @@ static void write_manifest(void)
 		die_writing();
 }
 
+static void remove_file(char *path)
+{
+	unlink(path);
+	free(path);
+}
+
 /* Not every file system can, and the files themselves are on the disk. */
 static void sync_folder(char *path)
 {
@@ -272,15 +304,13 @@ static void sync_folder(char *path)
 /* The rename that follows tells of any failure. */
 static void empty_capture(const char *path)
 {
-	DIR *folder = opendir(path);
-	const struct dirent *entry;
+	const struct bt_parts parts = parts_in(path);
 
-	if (!folder)
-		return;
-	while ((entry = readdir(folder)))
-		if (is_ours(entry->d_name))
-			unlinkat(dirfd(folder), entry->d_name, 0);
-	closedir(folder);
+	for (unsigned int i = 0; i < parts.nr; i++)
+		remove_file(bt_part_path(path, parts.of[i].name));
+	/* Last, since without it what is left would be taken for the user's. */
+	if (parts.nr)
+		remove_file(bt_format("%s/" BT_MANIFEST, path));
 }
 
 void bt_output_commit(void)

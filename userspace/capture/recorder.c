@@ -13,6 +13,7 @@
 #include "drain.h"
 #include "lib/debugfs.h"
 #include "lib/program.h"
+#include "lib/signals.h"
 #include "output.h"
 #include "recorder.h"
 #include "save.h"
@@ -26,7 +27,7 @@ static struct {
 	sigset_t old_mask;
 	bool is_set_up, is_flight;
 	/* Whose results the module holds. */
-	enum { THE_USERS, OURS, OURS_UNSAVED } results;
+	enum { THE_USERS, OURS, UNSAVED } results;
 } recorder;
 
 static const char *wanted(const char *file)
@@ -43,6 +44,21 @@ static long read_number(const char *file)
 	return number;
 }
 
+/* The old values of these would free the trace buffers, or hide some of the results. */
+static void leave_results(void)
+{
+	static const char *const files[] = { "mode", "buffer_size_kb", "window", "filter" };
+
+	bt_warn("the module still has the results; 'brtally save DIR' keeps them");
+	for (size_t i = 0; i < ARRAY_SIZE(files); i++) {
+		char *old_value = bt_setting_keep(files[i]);
+
+		if (old_value)
+			bt_warn("for their sake, %s is not put back to '%s'", files[i], old_value);
+		free(old_value);
+	}
+}
+
 static void hand_back(void)
 {
 	if (!recorder.options)
@@ -51,22 +67,20 @@ static void hand_back(void)
 	free(bt_debugfs_try_write("enable", "0"));
 	if (recorder.results == OURS)
 		free(bt_debugfs_try_write("clear", ""));
-	if (recorder.results == OURS_UNSAVED)
-		bt_warn("the module still has the counts; 'brtally save DIR' keeps them");
+	if (recorder.results == UNSAVED)
+		leave_results();
 	bt_settings_restore();
 	close(recorder.lock);
 }
 
 static void block_signals(void)
 {
-	static const int stops[] = { SIGHUP, SIGINT, SIGQUIT, SIGTERM };
-	struct sigaction action;
 	sigset_t set;
 
 	sigemptyset(&set);
-	for (size_t i = 0; i < ARRAY_SIZE(stops); i++)
-		if (!sigaction(stops[i], NULL, &action) && action.sa_handler != SIG_IGN)
-			sigaddset(&set, stops[i]);
+	for (int number = 1; number < NSIG; number++)
+		if (bt_signal_is_fatal(number) && number != SIGPIPE && number != SIGXFSZ)
+			sigaddset(&set, number);
 	/* If it is ignored, children leave no status. */
 	signal(SIGCHLD, SIG_DFL);
 	sigaddset(&set, SIGCHLD);
@@ -109,6 +123,13 @@ static void rescue_to(const char *path, const char *suffix)
 	free(rescue);
 }
 
+/* This precedes any change of mode, which frees the buffers but leaves their statistics. */
+static void clear_module(void)
+{
+	bt_debugfs_write("clear", "");
+	recorder.results = OURS;
+}
+
 /* Flight mode hides the counts, and `window` can hide kept windows. */
 static void rescue_results(const char *path)
 {
@@ -118,9 +139,11 @@ static void rescue_results(const char *path)
 	rescue_to(path, ".before");
 	if (bt_module_is_in_flight() && bt_module_has_counts()) {
 		bt_setting_change("mode", "count");
+		recorder.results = UNSAVED;
 		rescue_to(path, ".before-counts");
 	}
 	bt_settings_restore();
+	clear_module();
 }
 
 static void set_up(void)
@@ -136,6 +159,8 @@ static void set_up(void)
 	    read_number("ring_size_kb") < atol(TRACE_RING_KB))
 		free(bt_setting_try_change("ring_size_kb", TRACE_RING_KB));
 	recorder.is_flight = bt_module_is_in_flight();
+	if (recorder.is_flight && !wanted("window"))
+		bt_setting_change("window", "all");
 	recorder.is_set_up = true;
 }
 
@@ -150,11 +175,12 @@ static void follow(pid_t pid)
 /* The first signal is the command's to heed, and the second kills it. */
 static void pass_on(const struct signalfd_siginfo *info, pid_t pid, bool is_first)
 {
-	bool from_terminal = info->ssi_code == SI_KERNEL && getpgid(pid) == getpgrp();
+	bool from_terminal = (info->ssi_signo == SIGINT || info->ssi_signo == SIGQUIT) &&
+			     info->ssi_code == SI_KERNEL && getpgid(pid) == getpgrp();
 
 	if (!is_first)
 		kill(pid, SIGKILL);
-	else if (!from_terminal || info->ssi_signo == SIGHUP)
+	else if (!from_terminal)
 		kill(pid, info->ssi_signo);
 }
 
@@ -228,19 +254,18 @@ struct bt_run bt_recorder_run(const char *path, char **argv)
 		bt_child_fork(&child, argv, &recorder.old_mask);
 	rescue_results(path);
 	bt_output_begin(path);
+	clear_module();
 	if (!recorder.is_set_up)
 		set_up();
 	if (*argv && !recorder.options->all && !wanted("pid"))
 		follow(child.pid);
-	bt_debugfs_write("clear", "");
-	recorder.results = OURS;
 	if (!recorder.is_flight)
 		bt_drain_open(&drain, recorder.options->max_trace);
 
 	bt_debugfs_write("enable", "1");
 	if (*argv)
 		bt_child_start(&child);
-	recorder.results = OURS_UNSAVED;
+	recorder.results = UNSAVED;
 	wait_for_end(&child, recorder.is_flight ? NULL : &drain, &run);
 	bt_debugfs_write("enable", "0");
 

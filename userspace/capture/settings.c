@@ -123,19 +123,19 @@ static char *read_triggers(void)
 	return value;
 }
 
-static bool was_changed(const char *file)
+static struct change *change_of(const char *file)
 {
 	for (unsigned int i = 0; i < nr_changes; i++)
 		if (!strcmp(changes[i].file, file))
-			return true;
-	return false;
+			return &changes[i];
+	return NULL;
 }
 
 char *bt_setting_try_change(const char *file, const char *value)
 {
 	char *old_value, *refusal;
 
-	if (was_changed(file))
+	if (change_of(file))
 		return bt_debugfs_try_write(file, value);
 	old_value = strcmp(file, "stop_on") ? read_value(file) : read_triggers();
 	refusal = bt_debugfs_try_write(file, value);
@@ -152,6 +152,19 @@ void bt_setting_change(const char *file, const char *value)
 
 	if (refusal)
 		bt_die("%s", refusal);
+}
+
+char *bt_setting_keep(const char *file)
+{
+	struct change *change = change_of(file);
+	char *old_value;
+
+	if (!change)
+		return NULL;
+	old_value = change->old_value;
+	nr_changes--;
+	memmove(change, change + 1, (changes + nr_changes - change) * sizeof(*change));
+	return old_value;
 }
 
 /* The module takes no PID of a task that has ended. Of a list, the others can be put back. */

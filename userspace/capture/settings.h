@@ -32,6 +32,9 @@ void bt_setting_change(const char *file, const char *value);
 /* The same, but it returns NULL or, to free(), why the module refused. */
 char *bt_setting_try_change(const char *file, const char *value);
 
+/* Lets a change stand. Returns the value before it, to free(), or NULL if there was none. */
+char *bt_setting_keep(const char *file);
+
 /* Undoes all changes. It never dies, and warns of what it could not put back. */
 void bt_settings_restore(void);
 
