@@ -218,8 +218,13 @@ static void write_notes(struct bt_cpu *cpu)
 	cpu->muted = mutes(cpu) && !gate_is_open();
 	bt_cpu_note(cpu, BT_NOTE_MUTE, cpu->muted);
 	if (!cpu->context_known || !cpu->synced) {
+		bool lacks = bt_cpu_would_lack_context();
+
+		/* A window's views go by its trace alone. */
+		if (lacks && cpu->topa.circular)
+			bt_cpu_note(cpu, BT_NOTE_GAP, BT_LOSS_CONTEXT);
 		bt_cpu_note(cpu, BT_NOTE_CONTEXT, bt_context_now());
-		bt_stat_add(BT_LOSS_CONTEXT, bt_cpu_would_lack_context());
+		bt_stat_add(BT_LOSS_CONTEXT, lacks);
 	}
 	cpu->context_known = true;
 }

@@ -39,13 +39,15 @@ static const char *copy_path(struct file *file)
 }
 
 /* The version also changes with the file's name or mode, so it serves only where time cannot. */
-static u64 version_if_fresh(struct inode *inode, const struct timespec64 *mtime)
+static void note_state(struct bt_mapping *mapping, struct inode *inode)
 {
 	struct timespec64 now = current_time(inode);
 
-	if (!IS_I_VERSION(inode) || timespec64_compare(mtime, &now) < 0)
-		return 0;
-	return inode_query_iversion(inode);
+	mapping->mtime = bt_inode_mtime(inode);
+	mapping->has_version = IS_I_VERSION(inode) &&
+			       timespec64_compare(&mapping->mtime, &now) >= 0;
+	if (mapping->has_version)
+		mapping->version = inode_query_iversion(inode);
 }
 
 struct bt_mapping *bt_mapping_create(struct vm_area_struct *vma, u64 start)
@@ -58,13 +60,13 @@ struct bt_mapping *bt_mapping_create(struct vm_area_struct *vma, u64 start)
 	mapping = kzalloc(sizeof(*mapping), GFP_MAPPING);
 	if (!mapping)
 		return NULL;
+	refcount_set(&mapping->users, 1);
 	mapping->base = start - (vma->vm_pgoff << PAGE_SHIFT);
 	if (vma->vm_file) {
 		struct inode *inode = file_inode(vma->vm_file);
 
 		mapping->file = get_file(vma->vm_file);
-		mapping->mtime = bt_inode_mtime(inode);
-		mapping->version = version_if_fresh(inode, &mapping->mtime);
+		note_state(mapping, inode);
 		mapping->name.path = copy_path(mapping->file);
 		mapping->name.identity = jhash_3words(inode->i_sb->s_dev, inode->i_ino,
 						      mapping->mtime.tv_nsec,
@@ -76,13 +78,13 @@ struct bt_mapping *bt_mapping_create(struct vm_area_struct *vma, u64 start)
 	}
 	if (mapping->name.path)
 		return mapping;
-	bt_mapping_free(mapping);
+	bt_mapping_put(mapping);
 	return NULL;
 }
 
-void bt_mapping_free(struct bt_mapping *mapping)
+void bt_mapping_put(struct bt_mapping *mapping)
 {
-	if (!mapping)
+	if (!mapping || !refcount_dec_and_test(&mapping->users))
 		return;
 	if (mapping->file)
 		fput(mapping->file);
@@ -104,7 +106,7 @@ bool bt_mapping_is_intact(const struct bt_mapping *mapping)
 
 	if (!file)
 		return true;
-	if (mapping->version && !inode_eq_iversion(file_inode(file), mapping->version))
+	if (mapping->has_version && !inode_eq_iversion(file_inode(file), mapping->version))
 		return false;
 	/* Neither that nor the time shows writes through memory. */
 	mtime = bt_inode_mtime(file_inode(file));

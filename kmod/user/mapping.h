@@ -8,6 +8,7 @@
 
 #include <linux/fs.h>
 #include <linux/mm_types.h>
+#include <linux/refcount.h>
 
 #include "names.h"
 
@@ -16,12 +17,10 @@ struct bt_mapping {
 	struct file *file;		/* NULL for the vDSO */
 	const struct vdso_image *vdso;
 	struct timespec64 mtime;	/* when it was mapped */
-	u64 version;			/* likewise, if a write could leave @mtime be; or 0 */
+	u64 version;			/* likewise */
+	bool has_version;		/* only if a write could leave @mtime as it is */
 	struct bt_user_name name;
-
-	/* For the space that has it. */
-	struct list_head node;
-	bool in_use;
+	refcount_t users;
 };
 
 /*
@@ -29,7 +28,14 @@ struct bt_mapping {
  * or if what it holds may differ from a file.
  */
 struct bt_mapping *bt_mapping_create(struct vm_area_struct *vma, u64 start);
-void bt_mapping_free(struct bt_mapping *mapping);
+
+static inline struct bt_mapping *bt_mapping_get(struct bt_mapping *mapping)
+{
+	refcount_inc(&mapping->users);
+	return mapping;
+}
+
+void bt_mapping_put(struct bt_mapping *mapping);
 
 bool bt_mapping_equal(const struct bt_mapping *a, const struct bt_mapping *b);
 

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/hashtable.h>
-#include <linux/maple_tree.h>
 #include <linux/mm.h>
+#include <linux/rbtree.h>
 #include <linux/slab.h>
 #include <linux/xarray.h>
 
@@ -14,24 +14,28 @@
 #define GFP_SPACE	(GFP_ATOMIC | __GFP_NOWARN)
 #define HASH_ORDER	10
 
-/* Stands in a tree for code that can run and cannot be read. */
-#define UNREADABLE	xa_mk_value(1)
+/* A part of a mapping. A maple tree cannot be changed with interrupts off on Linux 6.1. */
+struct part {
+	u64 first, last;
+	struct bt_mapping *mapping;
+	union {
+		struct rb_node node;
+		struct part *next_removed;
+	};
+};
 
 struct space {
 	const struct mm_struct *mm;	/* only a key */
 	u32 number;
 	u64 lap;			/* of the numbers, when it got that */
+	bool noted;			/* its number was handed out, so trace may refer to it */
 	struct hlist_node node;
 	struct rcu_head rcu;
 
-	/* Guards changes to @tree and @mappings. Page faults make some, side by side. */
-	spinlock_t change_lock;
-	struct maple_tree tree;		/* address to mapping, or to UNREADABLE */
-	struct list_head mappings;	/* those in @tree */
-	bool given_up;			/* a change found no memory, so @tree stays empty */
-
-	/* Held by those who use a mapping that they found in @tree. Slices take it. */
-	raw_spinlock_t use_lock;
+	/* Guards the rest, and the use of a mapping that was found there. Slices take it. */
+	raw_spinlock_t lock;
+	struct rb_root parts;		/* they do not overlap */
+	bool has_more;			/* code that cannot be read may have run outside them */
 };
 
 /* Both are read under RCU, and changed under the lock of the first. */
@@ -55,21 +59,46 @@ static struct space *space_of(const struct mm_struct *mm)
 
 u16 bt_space_number(const struct mm_struct *mm)
 {
-	const struct space *space;
+	struct space *space;
 	u16 number;
 
 	rcu_read_lock();
 	space = space_of(mm);
 	number = space ? space->number : 0;
+	if (space && !READ_ONCE(space->noted))
+		WRITE_ONCE(space->noted, true);
 	rcu_read_unlock();
 	return number;
 }
 
-static struct bt_mapping *mapping_at(struct space *space, u64 ip)
+static struct part *part_of(const struct rb_node *node)
 {
-	void *entry = mtree_load(&space->tree, ip);
+	return rb_entry_safe(node, struct part, node);
+}
 
-	return entry == UNREADABLE ? NULL : entry;
+/* 0 if they overlap. */
+static int compare(const void *key, const struct rb_node *node)
+{
+	const struct part *a = key, *b = part_of(node);
+
+	return (a->first > b->last) - (a->last < b->first);
+}
+
+static bool is_before(struct rb_node *a, const struct rb_node *b)
+{
+	return compare(part_of(a), b) < 0;
+}
+
+static struct part *find(const struct space *space, u64 first, u64 last)
+{
+	return part_of(rb_find(&(struct part){ first, last }, &space->parts, compare));
+}
+
+static struct bt_mapping *mapping_at(const struct space *space, u64 ip)
+{
+	const struct part *part = find(space, ip, ip);
+
+	return part ? part->mapping : NULL;
 }
 
 size_t bt_space_read(void *ctx, u16 number, u64 ip, u8 *buf, size_t size)
@@ -81,17 +110,17 @@ size_t bt_space_read(void *ctx, u16 number, u64 ip, u8 *buf, size_t size)
 	rcu_read_lock();
 	space = xa_load(&by_number, number);
 	while (space && done < size) {
-		size_t part = min_t(size_t, size - done, PAGE_SIZE - offset_in_page(ip + done));
+		size_t piece = min_t(size_t, size - done, PAGE_SIZE - offset_in_page(ip + done));
 		const struct bt_mapping *mapping;
 		bool valid;
 
-		raw_spin_lock_irqsave(&space->use_lock, flags);
+		raw_spin_lock_irqsave(&space->lock, flags);
 		mapping = mapping_at(space, ip + done);
-		valid = mapping && bt_mapping_read(mapping, ip + done, buf + done, part);
-		raw_spin_unlock_irqrestore(&space->use_lock, flags);
+		valid = mapping && bt_mapping_read(mapping, ip + done, buf + done, piece);
+		raw_spin_unlock_irqrestore(&space->lock, flags);
 		if (!valid)
 			break;
-		done += part;
+		done += piece;
 	}
 	rcu_read_unlock();
 	return done;
@@ -112,96 +141,99 @@ bool bt_space_name_record(struct bt_record *record)
 	space = xa_load(&by_number, record->space);
 	record->space = 0;
 	if (space) {
-		raw_spin_lock(&space->use_lock);
+		raw_spin_lock(&space->lock);
 		from = mapping_at(space, record->from);
 		to = bt_is_run(record) ? from : mapping_at(space, record->to);
 		/* The decoder may have followed code from its cache. */
 		intact = !from || bt_mapping_is_intact(from);
 		record->space = bt_user_space_of(name_at(from), name_at(to));
-		raw_spin_unlock(&space->use_lock);
+		raw_spin_unlock(&space->lock);
 	}
 	rcu_read_unlock();
 	bt_stat_add(BT_LOSS_NO_CODE, !intact);
 	return intact;
 }
 
-/* Frees the mappings that have left the tree. */
-static void sweep(struct space *space)
+static void add(struct space *space, struct part *part, u64 first, u64 last,
+		struct bt_mapping *mapping)
 {
-	struct bt_mapping *mapping, *next;
-	unsigned long addr = 0;
+	*part = (struct part){ first, last, bt_mapping_get(mapping) };
+	rb_add(&part->node, &space->parts, is_before);
+}
 
-	list_for_each_entry(mapping, &space->mappings, node)
-		mapping->in_use = false;
-	mt_for_each(&space->tree, mapping, addr, ULONG_MAX)
-		if (mapping != UNREADABLE)
-			mapping->in_use = true;
+static void free_part(struct part *part)
+{
+	bt_mapping_put(part->mapping);
+	kfree(part);
+}
 
-	/* Waits for those who found one earlier. */
-	raw_spin_lock_irq(&space->use_lock);
-	raw_spin_unlock_irq(&space->use_lock);
+/* Whether undecoded trace may have run other code in [@first, @last] than @new has. */
+static bool differs(struct space *space, u64 first, u64 last, const struct bt_mapping *new)
+{
+	const struct part key = { first, last };
+	struct rb_node *node;
+	bool other;
 
-	list_for_each_entry_safe(mapping, next, &space->mappings, node) {
-		if (!mapping->in_use) {
-			list_del(&mapping->node);
-			bt_mapping_free(mapping);
+	raw_spin_lock_irq(&space->lock);
+	other = new && space->has_more && READ_ONCE(space->noted);
+	rb_for_each(node, &key, &space->parts, compare)
+		other |= !new || !bt_mapping_equal(part_of(node)->mapping, new);
+	raw_spin_unlock_irq(&space->lock);
+	return other;
+}
+
+/* Returns a list of the parts to free. It may use up *@spare, or else cut more. */
+static struct part *cut(struct space *space, u64 first, u64 last, struct part **spare)
+{
+	struct part *old, *removed = NULL;
+
+	while ((old = find(space, first, last))) {
+		u64 end = old->last;
+
+		if (old->first < first) {
+			old->last = first - 1;
+			if (end > last && *spare) {
+				add(space, *spare, last + 1, end, old->mapping);
+				*spare = NULL;
+			}
+		} else if (end > last) {
+			old->first = last + 1;
+		} else {
+			rb_erase(&old->node, &space->parts);
+			old->next_removed = removed;
+			removed = old;
 		}
 	}
+	return removed;
 }
 
-/* Whether [@first, @last] has any code, and any that is not @new's. */
-static bool overlaps(struct space *space, u64 first, u64 last, const struct bt_mapping *new,
-		     bool *differs)
+/* Takes over @mapping, which is NULL for code that cannot be read. */
+static void replace(struct space *space, u64 first, u64 last, struct bt_mapping *mapping)
 {
-	const struct bt_mapping *old;
-	unsigned long addr = first;
-	bool any = false;
+	struct part *spare = kmalloc(sizeof(*spare), GFP_SPACE);
+	struct part *new = mapping && spare ? kmalloc(sizeof(*new), GFP_SPACE) : NULL;
+	bool changes = differs(space, first, last, new ? mapping : NULL);
+	struct part *removed, *next;
 
-	*differs = false;
-	spin_lock(&space->change_lock);
-	mt_for_each(&space->tree, old, addr, last) {
-		any = true;
-		if (old == UNREADABLE)
-			*differs |= !!new;
-		else
-			*differs |= !new || !bt_mapping_equal(old, new);
-	}
-	spin_unlock(&space->change_lock);
-	return any;
-}
-
-/* Returns false if it has dropped all code instead, since the old must not stay. */
-static bool store(struct space *space, u64 first, u64 last, void *entry)
-{
-	/* A slice would spin on a node that is half replaced. */
-	local_irq_disable();
-	if (!space->given_up && mtree_store_range(&space->tree, first, last, entry, GFP_SPACE)) {
-		mtree_destroy(&space->tree);
-		space->given_up = true;
-		bt_stat_add(BT_LOSS_NO_CODE, 1);
-	}
-	local_irq_enable();
-	return !space->given_up;
-}
-
-/* Takes over @new, which is NULL for code that cannot be read. */
-static void replace(struct space *space, u64 first, u64 last, struct bt_mapping *new)
-{
-	bool differs, any = overlaps(space, first, last, new, &differs);
-
-	if (differs)
+	if (changes)
 		bt_service_drain(BT_DRAIN_FLUSH);
 
-	spin_lock(&space->change_lock);
+	raw_spin_lock_irq(&space->lock);
+	removed = cut(space, first, last, &spare);
 	if (new)
-		list_add(&new->node, &space->mappings);
-	differs |= !store(space, first, last, new ?: UNREADABLE);
-	if (any || differs)
-		sweep(space);
-	spin_unlock(&space->change_lock);
+		add(space, new, first, last, mapping);
+	else
+		space->has_more = true;
+	raw_spin_unlock_irq(&space->lock);
 
-	if (differs)
+	if (changes)
 		bt_code_forget_all();
+	for (; removed; removed = next) {
+		next = removed->next_removed;
+		free_part(removed);
+	}
+	bt_mapping_put(mapping);
+	kfree(spare);
 }
 
 void bt_space_map(struct vm_area_struct *vma, u64 from, u64 start, u64 size)
@@ -230,10 +262,7 @@ static void add_space(const struct mm_struct *mm)
 	if (!space)
 		return;
 	space->mm = mm;
-	spin_lock_init(&space->change_lock);
-	raw_spin_lock_init(&space->use_lock);
-	mt_init_flags(&space->tree, MT_FLAGS_USE_RCU);
-	INIT_LIST_HEAD(&space->mappings);
+	raw_spin_lock_init(&space->lock);
 
 	xa_lock(&by_number);
 	if (!space_of(mm))
@@ -266,6 +295,9 @@ void bt_space_create(struct mm_struct *mm)
 
 static void remove_space(struct space *space)
 {
+	struct rb_root parts = RB_ROOT;
+	struct part *part, *next;
+
 	xa_lock(&by_number);
 	__xa_erase(&by_number, space->number);
 	hash_del_rcu(&space->node);
@@ -274,10 +306,11 @@ static void remove_space(struct space *space)
 		bt_code_forget_all();
 	xa_unlock(&by_number);
 
-	local_irq_disable();
-	mtree_destroy(&space->tree);
-	local_irq_enable();
-	sweep(space);
+	raw_spin_lock_irq(&space->lock);
+	swap(parts, space->parts);
+	raw_spin_unlock_irq(&space->lock);
+	rbtree_postorder_for_each_entry_safe(part, next, &parts, node)
+		free_part(part);
 	kfree_rcu(space, rcu);
 }
 

@@ -125,6 +125,12 @@ act gate_in_task 10
 act gate_in_irq 20
 end
 check "a gate keeps the contexts apart" has_calls scoped_inside 20
+echo flight >$bt/mode
+begin
+act gate_in_softirq 3
+end
+check "a window owns up to starts in a softirq" verdict_is 'no \(unknown context: 3\)$'
+echo count >$bt/mode
 echo task >>$bt/contexts
 check ">> adds a context" reads contexts 'task irq'
 

@@ -45,6 +45,8 @@ check "and sums under its file" loops code 98 2
 
 trace './driver grow code'
 check "code that grows over another file's is exact" is_exact
+trace './driver split code'
+check "and so is code that another file splits" is_exact
 
 mkdir "$tmp/disk"
 mount -t tmpfs none "$tmp/disk"

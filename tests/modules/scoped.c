@@ -161,6 +161,22 @@ static int gate_in_irq(unsigned int count)
 	return in_interrupts(bracket_quietly, count);
 }
 
+static void bracket_in_tasklet(struct tasklet_struct *tasklet)
+{
+	bracket();
+}
+
+static int gate_in_softirq(unsigned int count)
+{
+	static DECLARE_TASKLET(tasklet, bracket_in_tasklet);
+
+	while (count--) {
+		tasklet_schedule(&tasklet);
+		tasklet_kill(&tasklet);
+	}
+	return 0;
+}
+
 static int gate_in_nmi(unsigned int count)
 {
 	return in_nmis(bracket_quietly, count);
@@ -202,6 +218,7 @@ ACTION(from_irq);
 ACTION(from_nmi);
 ACTION(gate_in_task);
 ACTION(gate_in_irq);
+ACTION(gate_in_softirq);
 ACTION(gate_in_nmi);
 ACTION(gate_nested);
 

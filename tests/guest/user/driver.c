@@ -84,6 +84,16 @@ static void by_growth(char *file)
 	run(at + PAGE);
 }
 
+/* Another file takes the middle one of three pages. */
+static void by_splitting(char *file)
+{
+	char *at = mremap(map_at(NULL, file, code, sizeof(code), 2 * PAGE), PAGE, 3 * PAGE,
+			  MREMAP_MAYMOVE);
+
+	run(map_at(at + PAGE, "other", patch, sizeof(patch), 0));
+	run(at + 2 * PAGE);
+}
+
 static void rewrite(char *file, const char *how)
 {
 	char *at = map_loop(file);
@@ -131,6 +141,8 @@ int main(int argc, char **argv)
 			by_mremap(argv[i]);
 		else if (!strcmp(argv[1], "anonymous"))
 			anonymous(argv[i]);
+		else if (!strcmp(argv[1], "split"))
+			by_splitting(argv[i]);
 		else if (!strcmp(argv[1], "grow"))
 			by_growth(argv[i]);
 		else
