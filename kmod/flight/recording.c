@@ -28,6 +28,8 @@ enum bt_track_state bt_track_fill(struct bt_track *track, unsigned int nr,
 	/* Pairs with bt_recording_add_cpu(). */
 	size_t capacity = smp_load_acquire(&track->capacity);
 
+	if (READ_ONCE(per_cpu_ptr(&bt_cpus, nr)->failed))
+		return BT_TRACK_SILENT;
 	if (!capacity || !bt_ring_copy(nr, hold, track->buffer, capacity, &track->window))
 		return BT_TRACK_NONE;
 	track->contexts = per_cpu_ptr(&bt_cpus, nr)->ring.contexts;

@@ -366,7 +366,8 @@ void bt_cpu_start(void)
 	struct bt_cpu *cpu = this_cpu_ptr(&bt_cpus);
 
 	/* It came online, and we could not claim it. */
-	if (!cpu->unit.claim) {
+	WRITE_ONCE(cpu->failed, !cpu->unit.claim);
+	if (cpu->failed) {
 		bt_stat_add(BT_LOSS_HARDWARE, 1);
 		return;
 	}
@@ -387,6 +388,7 @@ void bt_cpu_start(void)
 
 void bt_cpu_stop(void)
 {
+	this_cpu_write(bt_cpus.failed, false);
 	this_cpu_write(bt_cpus.wanted, false);
 	bt_cpu_slice(BT_PRESSURE_LOW);
 }

@@ -39,6 +39,7 @@ struct bt_cpu {
 	 * handler stays away from the unit and the ring while @in_slice.
 	 */
 	bool active;		/* it may have trace or counts that were not handed in */
+	bool failed;		/* it should be tracing, and could not be claimed */
 	bool wanted;		/* it should be tracing */
 	bool followed;		/* the task that it runs is to be traced */
 	bool at_trace_stop;	/* it stays off until it is started again */

@@ -25,8 +25,14 @@ sample() {
 }
 
 mkfifo "$tmp/started" "$tmp/finish"
-record -e intel_pt//k -- sh -c "echo >$tmp/started; cat $tmp/finish" >/dev/null &
-cat "$tmp/started" >/dev/null
+
+# Until something is written to $tmp/finish.
+let_perf_hold_pt() {
+	record -e intel_pt//k -- sh -c "echo >$tmp/started; cat $tmp/finish" >/dev/null &
+	cat "$tmp/started" >/dev/null
+}
+
+let_perf_hold_pt
 check "perf first: we are refused" refused enable 1 busy 'perf is using it'
 check "perf first: we stay paused" grep -q '^paused' $bt/status
 echo >"$tmp/finish"
@@ -65,6 +71,19 @@ end
 check "hotplug: edges equals the emulator's count" is_exact
 check "hotplug: every call is counted" [ "$(calls_of read_zero)" = 321 ]
 check "hotplug: the views mention it" grep -q '^# out of scope: 3 times a CPU' $bt/functions
+
+echo 0 >$online
+echo 1 >$bt/cpus
+echo flight >$bt/mode
+begin
+let_perf_hold_pt
+echo 1 >$online
+check "hotplug: a window owns up to a CPU that perf holds" verdict_is 'no \(hardware error: 1\)$'
+end
+echo >"$tmp/finish"
+wait
+echo count >$bt/mode
+echo >$bt/cpus
 
 echo 0 >/sys/module/suspend/parameters/pm_test_delay
 echo processors >/sys/power/pm_test

@@ -18,13 +18,17 @@ loops() {
 	return 1
 }
 
+# The debug kernel runs no 32-bit programs.
+compat=loop-32bit
+[ -e /proc/sys/abi/vsyscall32 ] || compat=''
+
 for privilege in user both; do
 	echo $privilege >$bt/privilege
-	trace './driver exec driver loop-100 loop-203 loop-100 loop-32bit'
+	trace "./driver exec driver loop-100 loop-203 loop-100 $compat"
 	check "$privilege: a dynamic program that forks and execs equals the emulator's count" is_exact
 	check "$privilege: of two programs at one address, one has its own count" loops loop-100 198 2
 	check "$privilege: and so has the other" loops loop-203 202 1
-	check "$privilege: a 32-bit program has its count" loops loop-32bit 76 1
+	[ -z "$compat" ] || check "$privilege: a 32-bit program has its count" loops $compat 76 1
 done
 check "the vDSO is named" grep -qE ' \[vdso\]\+0x[0-9a-f]+$' "$tmp/branches"
 check "calls name both ends by file" \

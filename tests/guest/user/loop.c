@@ -21,6 +21,10 @@ int loop(void)
 void begin(void)
 {
 	loop();
-	/* exit(0), which both kinds of program can make this way. */
+	/* exit(0) */
+#ifdef __i386__
 	asm volatile("int $0x80" : : "a" (1), "b" (0));
+#else
+	asm volatile("syscall" : : "a" (60), "D" (0));
+#endif
 }
