@@ -82,7 +82,7 @@ struct brtally_symbol {
 	__u32 reserved;
 };
 
-#define BRTALLY_SYMBOL_FILE	(1U << 0)
+#define BRTALLY_SYMBOL_FILE	0x1
 
 struct brtally_array {
 	__u32 nr;
@@ -126,7 +126,7 @@ struct brtally_interval {
 	__u32 reserved;
 };
 
-#define BRTALLY_INTERVAL_PAUSED	(1U << 0)	/* a pause ended it */
+#define BRTALLY_INTERVAL_PAUSED	0x1	/* a pause ended it */
 
 /* Trace was lost, so counts are lower bounds. */
 struct brtally_gap {
@@ -155,10 +155,10 @@ struct brtally_setup {
 	} ranges[4];
 };
 
-#define BRTALLY_SETUP_RET_COMPRESSION	(1U << 0)
-#define BRTALLY_SETUP_CR3_FILTER	(1U << 1)
-#define BRTALLY_SETUP_USER_CODE		(1U << 2)
+#define BRTALLY_SETUP_RET_COMPRESSION	0x1
+#define BRTALLY_SETUP_CR3_FILTER	0x2
+#define BRTALLY_SETUP_USER_CODE		0x4
 /* Counts leave out part of the trace, for `filter` or `contexts`. */
-#define BRTALLY_SETUP_SELECTIVE		(1U << 3)
+#define BRTALLY_SETUP_SELECTIVE		0x8
 
 #endif

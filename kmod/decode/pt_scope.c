@@ -131,11 +131,13 @@ void bt_pt_scope_far_return(struct bt_pt *pt, struct bt_pt_walk *walk, const str
 
 void bt_pt_scope_edge(const struct bt_pt *pt, struct bt_place *place)
 {
+	/* A tail call is a jump, and may be conditional. */
+	bool enters = place->kind == BT_CALL || place->kind == BT_JUMP || place->kind == BT_TAKEN;
 	bool in_task = !(place->flags & CONTEXT_FLAGS);
 
 	if (!pt->config.role)
 		return;
-	if (place->kind == BT_CALL && !in_task && pt->config.role(place->ip) == BT_ROLE_TASK_WORK)
+	if (enters && !in_task && pt->config.role(place->ip) == BT_ROLE_TASK_WORK)
 		set_context(place, 0);
 	if (place->kind == BT_RETURN && in_task && pt->config.role(place->ip) == BT_ROLE_IRQ_EXIT)
 		set_context(place, IRQ_EXIT);

@@ -26,7 +26,8 @@ struct opening {
 
 int bt_control_refuse(const struct bt_control *control, const char *text, const char *wanted)
 {
-	return bt_error(-EINVAL, "%s: \"%*pE\" is not %s", control->name, BT_QUOTE(text), wanted);
+	return bt_error(-EINVAL, "%s: \"%*pE\" is not %s", control->name, bt_quotable(text), text,
+			wanted);
 }
 
 int bt_control_switch(const struct bt_control *control, const char *text, bool *on)

@@ -9,8 +9,11 @@
 /* How much of a refused value goes into the error log. */
 #define BT_MAX_QUOTE	40
 
-/* The arguments for "%*pE" that quote @text. */
-#define BT_QUOTE(text)	(int)strnlen(text, BT_MAX_QUOTE), (text)
+/* How much of @text a refusal quotes, as the width for "%*pE". */
+static inline int bt_quotable(const char *text)
+{
+	return strnlen(text, BT_MAX_QUOTE);
+}
 
 /*
  * The operations run under bt_session_mutex. One that refuses a value changes

@@ -86,7 +86,7 @@ static int period_store(const char *text, const struct bt_control *control)
 
 	if (bt_parse_number(text, &value))
 		return bt_error(-EINVAL, "%s: \"%*pE\" is not a number; this CPU takes %*pbl",
-				control->name, BT_QUOTE(text), BITS_PER_LONG, &allowed);
+				control->name, bt_quotable(text), text, BITS_PER_LONG, &allowed);
 	return set_packet_option(control, value, allowed);
 }
 

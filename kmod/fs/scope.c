@@ -69,8 +69,10 @@ static int parse_cpus(char *text, struct cpumask *cpus, struct cpumask *part)
 		else if (cpulist_parse(word, part))
 			cpumask_clear(part);
 		if (cpumask_empty(part) || !cpumask_subset(part, cpu_possible_mask))
-			return bt_error(-EINVAL, "cpus: \"%*pE\" is not a CPU or range within %*pbl",
-					BT_QUOTE(word), cpumask_pr_args(cpu_possible_mask));
+			return bt_error(-EINVAL,
+					"cpus: \"%*pE\" is not a CPU or range within %*pbl",
+					bt_quotable(word), word,
+					cpumask_pr_args(cpu_possible_mask));
 		cpumask_or(cpus, cpus, part);
 	}
 	return 0;
@@ -122,8 +124,9 @@ static int choice_store(char *text, bool append, const struct bt_control *contro
 		else if (!strcasecmp(word, "both") || is_all(word))
 			*value = BT_BOTH;
 		else
-			return bt_error(-EINVAL, "%s: \"%*pE\" is not %s, %s or both", control->name,
-					BT_QUOTE(word), choice->names[BIT(0)], choice->names[BIT(1)]);
+			return bt_error(-EINVAL, "%s: \"%*pE\" is not %s, %s or both",
+					control->name, bt_quotable(word), word,
+					choice->names[BIT(0)], choice->names[BIT(1)]);
 	}
 	*value = *value ?: choice->unset;
 	return bt_scope_set(&scope, control->name);

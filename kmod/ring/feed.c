@@ -20,10 +20,10 @@
 /* Files are numbered from here, since functions keep coming. */
 #define FIRST_FILE	BIT(24)
 
-static_assert((int)BRTALLY_TAKEN == BT_TAKEN && (int)BRTALLY_NOT_TAKEN == BT_NOT_TAKEN &&
-	      (int)BRTALLY_JUMP == BT_JUMP && (int)BRTALLY_CALL == BT_CALL &&
-	      (int)BRTALLY_RETURN == BT_RETURN && (int)BRTALLY_FAR == BT_FAR &&
-	      (int)BRTALLY_FAR_RETURN == BT_LAST_EDGE);
+#define SAME_KIND(kind)	((int)BRTALLY_##kind == (int)BT_##kind)
+
+static_assert(SAME_KIND(TAKEN) && SAME_KIND(NOT_TAKEN) && SAME_KIND(JUMP) && SAME_KIND(CALL) &&
+	      SAME_KIND(RETURN) && SAME_KIND(FAR) && SAME_KIND(FAR_RETURN));
 
 /* The counts at one moment, and the record that follows them. */
 struct bt_batch {
@@ -226,7 +226,8 @@ static bool send_batch(struct bt_feed *feed)
 		return false;
 	feed->clear_due = false;
 	return batch && send_symbols(feed) && send_counts(feed) && send_gaps(feed) &&
-	       (!batch->ending || send(feed, batch->ending, batch->ending_body, batch->ending_size));
+	       (!batch->ending ||
+		send(feed, batch->ending, batch->ending_body, batch->ending_size));
 }
 
 static void go_on(struct bt_feed *feed)
@@ -337,7 +338,8 @@ static struct bt_feed *add_feed(void)
 	if (!feed || !feed->counts || bt_buffer_init(&feed->buffer, bt_feed_size)) {
 		kvfree(feed ? feed->counts : NULL);
 		kfree(feed);
-		return ERR_PTR(bt_error(-ENOMEM, "ring: no memory for %zu KiB", bt_feed_size / SZ_1K));
+		return ERR_PTR(bt_error(-ENOMEM, "ring: no memory for %zu KiB",
+					bt_feed_size / SZ_1K));
 	}
 	INIT_WORK(&feed->resume, resume);
 	list_add_rcu(&feed->node, &bt_feeds);

@@ -13,8 +13,8 @@
 #include "error_log.h"
 #include "text/lookup.h"
 
-/* A call lands this far around a function's start: in call-depth padding, or after an ENDBR. */
-#define MAX_PADDING	15
+/* A branch lands this far around a function's start: in call-depth padding, or after an ENDBR. */
+#define MAX_PADDING	(IS_ENABLED(CONFIG_CALL_THUNKS) ? 15 : 0)
 #define ENDBR_SIZE	4
 
 #define MAX_AREAS	128

@@ -196,7 +196,8 @@ static int parse_words(struct bt_list *list)
 		const char *fault = bt_word_parse(&rule->word, copy, boot_cpu_data.x86_virt_bits);
 
 		if (fault)
-			return bt_error(-EINVAL, "%s: \"%*pE\" %s", file, BT_QUOTE(text), fault);
+			return bt_error(-EINVAL, "%s: \"%*pE\" %s", file, bt_quotable(text), text,
+					fault);
 		rule->text = text;
 		text += strlen(text) + 1;
 		if (is_pattern(rule)) {

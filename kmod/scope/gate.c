@@ -73,7 +73,8 @@ static int move_gate(int step)
 		/* Of a bracket's own cost, as little as can be falls inside it. */
 		if (new == CLOSED)
 			bt_service_refresh();
-		if ((old == CLOSED) != (new == CLOSED) && num_online_cpus() + in_nmi() > 1)
+		if (old != new && (old == CLOSED || new == CLOSED) &&
+		    num_online_cpus() + in_nmi() > 1)
 			irq_work_queue(&teller);
 		if (new != CLOSED)
 			bt_service_refresh();

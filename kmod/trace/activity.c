@@ -92,7 +92,8 @@ int bt_activity_view(struct bt_working_set *view, const struct bt_profile *profi
 		return -ENOMEM;
 	err = bt_working_set_init(view, profile, nr);
 	for (i = 0; !err && i < nr; i++) {
-		for_each_set_bit(record, columns[i].bits, min(columns[i].nr_bits, profile->nr_records))
+		for_each_set_bit(record, columns[i].bits,
+				 min(columns[i].nr_bits, profile->nr_records))
 			bt_working_set_mark(view, record, i);
 		cond_resched();
 	}

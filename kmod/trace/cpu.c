@@ -211,10 +211,19 @@ bool bt_cpu_would_lack_context(void)
 /* Each start repeats the notes that have a state, for a decoder that has lost its way. */
 static void write_notes(struct bt_cpu *cpu)
 {
+	static const u8 idle_psb[] = {
+		0x02, 0x82, 0x02, 0x82, 0x02, 0x82, 0x02, 0x82,
+		0x02, 0x82, 0x02, 0x82, 0x02, 0x82, 0x02, 0x82,
+		0x02, 0x23,
+	};
+
 	if (bt_plan.program.user)
 		bt_cpu_note(cpu, BT_NOTE_SPACE, cpu->space);
 	if (!bt_plan.decoder.role)
 		return;
+	/* A window starts at a sync point, and the CPU's own would come after these notes. */
+	if (cpu->topa.circular && !cpu->synced)
+		bt_cpu_append(cpu, idle_psb, sizeof(idle_psb));
 	cpu->muted = mutes(cpu) && !gate_is_open();
 	bt_cpu_note(cpu, BT_NOTE_MUTE, cpu->muted);
 	if (!cpu->context_known || !cpu->synced) {

@@ -91,7 +91,7 @@ static int add_word(struct list *list, const char *word)
 	const char *wrong = bt_rule_parse(&rule, word);
 
 	if (wrong)
-		return bt_error(-EINVAL, "stop_on: \"%*pE\" %s", BT_QUOTE(word), wrong);
+		return bt_error(-EINVAL, "stop_on: \"%*pE\" %s", bt_quotable(word), word, wrong);
 	switch (rule.type) {
 	case BT_RULE_NONE:
 		empty(list, &in_force);

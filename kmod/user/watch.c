@@ -20,26 +20,12 @@
 /* Handlers look at this under RCU, so that bt_user_end() can wait for them. */
 static bool watching;
 
-static bool enter(void)
+static void map_whole(struct vm_area_struct *vma)
 {
 	rcu_read_lock();
 	if (READ_ONCE(watching))
-		return true;
+		bt_space_map(vma, vma->vm_start, vma->vm_start, vma->vm_end - vma->vm_start);
 	rcu_read_unlock();
-	return false;
-}
-
-static void leave(void)
-{
-	rcu_read_unlock();
-}
-
-static void map_whole(struct vm_area_struct *vma)
-{
-	if (!enter())
-		return;
-	bt_space_map(vma, vma->vm_start, vma->vm_start, vma->vm_end - vma->vm_start);
-	leave();
 }
 
 /* perf_event_mmap(vma): after mmap() and mprotect(), before any page of it can fault in. */
@@ -54,10 +40,10 @@ static void on_mremap(struct pt_regs *regs)
 	struct vm_area_struct *vma = *(struct vm_area_struct **)bt_hook_arg(regs, 0);
 	u64 from = vma->vm_start + ((bt_hook_arg(regs, 3) - vma->vm_pgoff) << PAGE_SHIFT);
 
-	if (!enter())
-		return;
-	bt_space_map(vma, from, bt_hook_arg(regs, 1), bt_hook_arg(regs, 2));
-	leave();
+	rcu_read_lock();
+	if (READ_ONCE(watching))
+		bt_space_map(vma, from, bt_hook_arg(regs, 1), bt_hook_arg(regs, 2));
+	rcu_read_unlock();
 }
 
 /* vm_stat_account(mm, flags, pages): all that shows when mremap() grows a mapping in place. */
@@ -82,31 +68,30 @@ static void on_growth(struct pt_regs *regs)
 /* __anon_vma_prepare(vma): before its first private page, also for a debugger or a uprobe. */
 static void on_first_write(struct pt_regs *regs)
 {
-	if (!enter())
-		return;
-	bt_space_will_write((void *)bt_hook_arg(regs, 0));
-	leave();
+	rcu_read_lock();
+	if (READ_ONCE(watching))
+		bt_space_will_write((void *)bt_hook_arg(regs, 0));
+	rcu_read_unlock();
 }
 
 /* exit_mmap(mm): at exit or exec. */
 static void on_exit(struct pt_regs *regs)
 {
-	if (!enter())
-		return;
-	bt_space_destroy((void *)bt_hook_arg(regs, 0));
-	leave();
+	rcu_read_lock();
+	if (READ_ONCE(watching))
+		bt_space_destroy((void *)bt_hook_arg(regs, 0));
+	rcu_read_unlock();
 }
 
 /* No task has run user code in @mm yet, so hardly anything else can hold its lock. */
 static void adopt_new(struct mm_struct *mm)
 {
-	if (!enter())
-		return;
-	if (bt_tasks_follows(current) && mmap_read_trylock(mm)) {
+	rcu_read_lock();
+	if (READ_ONCE(watching) && bt_tasks_follows(current) && mmap_read_trylock(mm)) {
 		bt_space_create(mm);
 		mmap_read_unlock(mm);
 	}
-	leave();
+	rcu_read_unlock();
 }
 
 static void on_fork(void *unused, struct task_struct *parent, struct task_struct *child)

@@ -95,7 +95,7 @@ in_turn() {
 		before=$(bits_of "$name" | sed 's/1.*//')
 		through=$(bits_of "$name" | sed 's/0*$//')
 		echo "$(bits_of "$name") $name"
-		[ ${#before} -ge $last ] && [ ${#through} -gt $((${#before} + 1)) ] || return
+		[ ${#before} -ge "$last" ] && [ ${#through} -gt $((${#before} + 1)) ] || return
 		last=${#through}
 	done
 }

@@ -130,6 +130,10 @@ begin
 act gate_in_softirq 3
 end
 check "a window owns up to starts in a softirq" verdict_is 'no \(unknown context: 3\)$'
+begin
+act gate_in_irq 20
+end
+check "and knows the context from its first start on" has_calls scoped_inside 20
 echo count >$bt/mode
 echo task >>$bt/contexts
 check ">> adds a context" reads contexts 'task irq'

@@ -202,25 +202,21 @@ static int gate_nested(unsigned int count)
 
 static int run(const char *text, const struct kernel_param *param)
 {
-	int (*const *action)(unsigned int) = param->arg;
+	int (*action)(unsigned int) = param->arg;
 	unsigned int count;
 
-	return kstrtouint(text, 0, &count) ?: (*action)(count);
+	return kstrtouint(text, 0, &count) ?: action(count);
 }
 
-#define ACTION(name) \
-	static int (*name##_action)(unsigned int) = name; \
-	module_param_call(name, run, NULL, &name##_action, 0200)
-
-ACTION(from_task);
-ACTION(from_timer_list);
-ACTION(from_irq);
-ACTION(from_nmi);
-ACTION(gate_in_task);
-ACTION(gate_in_irq);
-ACTION(gate_in_softirq);
-ACTION(gate_in_nmi);
-ACTION(gate_nested);
+module_param_call(from_task, run, NULL, from_task, 0200);
+module_param_call(from_timer_list, run, NULL, from_timer_list, 0200);
+module_param_call(from_irq, run, NULL, from_irq, 0200);
+module_param_call(from_nmi, run, NULL, from_nmi, 0200);
+module_param_call(gate_in_task, run, NULL, gate_in_task, 0200);
+module_param_call(gate_in_irq, run, NULL, gate_in_irq, 0200);
+module_param_call(gate_in_softirq, run, NULL, gate_in_softirq, 0200);
+module_param_call(gate_in_nmi, run, NULL, gate_in_nmi, 0200);
+module_param_call(gate_nested, run, NULL, gate_nested, 0200);
 
 MODULE_DESCRIPTION("brtally test: known calls from each context, and brackets");
 MODULE_LICENSE("GPL");
