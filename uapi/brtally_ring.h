@@ -43,7 +43,7 @@ struct brtally_reader {
 	__u64 flags;
 };
 
-#define BRTALLY_WANT_TRACE	(1ULL << 0)	/* the raw trace too, with its code */
+#define BRTALLY_WANT_TRACE	0x1ULL	/* the raw trace too, with its code */
 
 /* A record is at position % data_size, and never wraps. */
 struct brtally_record {

@@ -110,7 +110,8 @@ int main(int argc, char **argv)
 	close(creat(argv[2], 0600));
 	while (argc > 3 && access(argv[3], F_OK)) {
 		if (hold)
-			reader->tail = ring->head + (random() % 3 - 1) * (random() % (1L << random() % 40));
+			reader->tail = ring->head +
+				       (random() % 3 - 1) * (random() % (1L << random() % 40));
 		usleep(20000);
 	}
 	if (!hold)

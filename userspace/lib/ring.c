@@ -14,7 +14,7 @@ static void *map(const struct bt_ring *ring, size_t size, int protection, off_t 
 	void *pages = mmap(NULL, size, protection, MAP_SHARED, ring->fd, offset);
 
 	if (pages == MAP_FAILED)
-		bt_die("cannot map the ring: %m");
+		bt_die("the ring cannot be mapped: %m");
 	return pages;
 }
 

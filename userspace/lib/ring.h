@@ -35,10 +35,14 @@ static inline const void *bt_entry(const struct brtally_array *array, u32 i)
 	return (const u8 *)array->entries + (size_t)i * array->entry_size;
 }
 
+static inline const void *bt_entry_or_null(const struct brtally_array *array, u32 i)
+{
+	return i < array->nr ? bt_entry(array, i) : NULL;
+}
+
 /* Points @entry at each entry of a record whose body is a struct brtally_array. */
-#define bt_for_each_entry(entry, record)						\
-	for (const struct brtally_array *array_ = bt_body(record); array_; array_ = NULL) \
-		for (u32 i_ = 0; i_ < array_->nr && ((entry) = bt_entry(array_, i_)); i_++)
+#define bt_for_each_entry(entry, record) \
+	for (u32 i_ = 0; ((entry) = bt_entry_or_null(bt_body(record), i_)); i_++)
 
 static inline const char *bt_symbol_name(const struct brtally_symbol *symbol)
 {

@@ -4,11 +4,6 @@
  * library, so that different code has the same address.
  */
 
-#define __visible	__attribute__((visibility("default")))
-
-__visible int loop(void);
-__visible void begin(void);
-
 int loop(void)
 {
 	int turns;
@@ -22,9 +17,8 @@ void begin(void)
 {
 	loop();
 	/* exit(0) */
-#ifdef __i386__
-	asm volatile("int $0x80" : : "a" (1), "b" (0));
-#else
-	asm volatile("syscall" : : "a" (60), "D" (0));
-#endif
+	if (sizeof(long) == 4)
+		asm volatile("int $0x80" : : "a" (1), "b" (0));
+	else
+		asm volatile("syscall" : : "a" (60), "D" (0));
 }
