@@ -44,8 +44,7 @@ static void show_path(const char *path)
 static void show_file(struct writer *writer, const char *key, struct bt_text *text)
 {
 	if (show_number(&writer->files, key, text ? text->number + 1 : 0))
-		show_path(text ? bt_text_find(&writer->book->lines->texts, text) ?: text->path :
-				 "???");
+		show_path(text ? bt_text_path(&writer->book->lines->texts, text) : "???");
 }
 
 static void show_object(struct writer *writer, const char *key, const struct bt_origin *origin)

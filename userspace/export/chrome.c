@@ -12,8 +12,9 @@
 #include "view/verdict.h"
 
 #define NS_PER_US	1000
+#define METADATA	"__metadata"
 
-/* A line that begins a slice or is an instant, or the end of a slice. */
+/* A line that begins a slice or is an instant; or, without a line, the end of a slice. */
 struct event {
 	struct bt_line line;
 	u64 ns;
@@ -29,7 +30,7 @@ struct timeline {
 	struct bt_history *history;
 	unsigned int pid, tid;
 	u64 ns;
-	bool has_task;
+	char *task;			/* "NAME-PID", or NULL */
 
 	struct event *events;		/* of the stint */
 	size_t nr_events;
@@ -40,10 +41,12 @@ struct timeline {
 	size_t nr_open;
 };
 
-static void show_start(const struct timeline *timeline, char phase, u64 ns)
+static void show_start(const struct timeline *timeline, char phase, u64 ns,
+		       const char *category)
 {
 	printf(",\n{\"ph\":\"%c\",\"pid\":%u,\"tid\":%u,\"ts\":%llu.%03llu", phase, timeline->pid,
 	       timeline->tid, ns / NS_PER_US, ns % NS_PER_US);
+	printf(",\"cat\":\"%s\"", category);
 }
 
 static void show_code(const struct timeline *timeline, const char *key, u64 version, u64 ip,
@@ -82,7 +85,9 @@ static void show_instant(const struct bt_line *line)
 	putchar('"');
 }
 
-static void show_event(const struct timeline *timeline, const struct event *event)
+/* Some readers want the name at the end of a slice too, so @line is that of its start. */
+static void show_event(const struct timeline *timeline, const struct event *event,
+		       const struct bt_line *line)
 {
 	static const char *const categories[] = {
 		[BT_LINE_CALL] = "call", [BT_LINE_JUMP] = "jump", [BT_LINE_ENTER] = "enter",
@@ -90,23 +95,18 @@ static void show_event(const struct timeline *timeline, const struct event *even
 		[BT_LINE_MARKER] = "marker", [BT_LINE_LOOP] = "loop", [BT_LINE_PTWRITE] = "ptwrite",
 		[BT_LINE_GAP] = "gap", [BT_LINE_END] = "end", [BT_LINE_PAUSE] = "paused",
 	};
-	const struct bt_line *line = &event->line;
 
-	show_start(timeline, event->phase, event->ns);
-	if (event->phase != 'E')
-		printf(",\"cat\":\"%s\"", categories[line->type]);
-	if (event->phase == 'B') {
+	show_start(timeline, event->phase, event->ns, categories[line->type]);
+	if (event->phase == 'i') {
+		show_instant(line);
+	} else {
 		putchar(',');
 		show_code(timeline, "name", line->version, line->to, true);
-	} else if (event->phase == 'i') {
-		show_instant(line);
 	}
-	if (line->from && line->type != BT_LINE_LOOP) {
-		fputs(",\"args\":{", stdout);
+	fputs(",\"args\":{", stdout);
+	if (event->phase != 'E' && line->from && line->type != BT_LINE_LOOP)
 		show_code(timeline, "site", line->version, line->from, false);
-		putchar('}');
-	}
-	putchar('}');
+	fputs("}}", stdout);
 }
 
 static void add(struct timeline *timeline, char phase, const struct bt_line *line)
@@ -162,30 +162,46 @@ static void notice(struct timeline *timeline, const struct bt_line *line, u64 ip
 
 static void end_stint(struct timeline *timeline)
 {
+	const struct bt_line *open[ARRAY_SIZE(timeline->depths)];
+	const struct event *caller = timeline->callers;
+	size_t nr_open = 0;
+
 	end_deeper(timeline, -1);
 	end(timeline, 0);
-	while (timeline->nr_callers)
-		show_event(timeline, &timeline->callers[--timeline->nr_callers]);
+	for (size_t i = timeline->nr_callers; i--;)
+		show_event(timeline, &caller[i], &caller[i].line);
 	for (size_t i = 0; i < timeline->nr_events; i++) {
-		show_event(timeline, &timeline->events[i]);
-		free((char *)timeline->events[i].line.string);
+		const struct event *event = &timeline->events[i];
+		const struct bt_line *line = &event->line;
+
+		if (event->phase == 'B')
+			open[nr_open++] = line;
+		else if (event->phase == 'E')
+			line = nr_open ? open[--nr_open] : &caller++->line;
+		show_event(timeline, event, line);
+		free((char *)event->line.string);
 	}
 	timeline->nr_events = 0;
+	timeline->nr_callers = 0;
+}
+
+static void show_task(const struct timeline *timeline, char phase)
+{
+	if (!timeline->task)
+		return;
+	show_start(timeline, phase, timeline->ns, "task");
+	bt_json_string(",\"args\":{},\"name\":", timeline->task);
+	putchar('}');
 }
 
 /* To no task, if @line is NULL. */
 static void switch_task(struct timeline *timeline, const struct bt_line *line)
 {
 	end_stint(timeline);
-	if (timeline->has_task)
-		show_event(timeline, &(struct event){ .ns = timeline->ns, .phase = 'E' });
-	timeline->has_task = line;
-	if (!line)
-		return;
-	show_start(timeline, 'B', timeline->ns);
-	fputs(",\"cat\":\"task\",\"name\":\"", stdout);
-	bt_json_escape(line->string);
-	printf("-%llu\"}", line->to);
+	show_task(timeline, 'E');
+	free(timeline->task);
+	timeline->task = line ? bt_format("%s-%llu", line->string, line->to) : NULL;
+	show_task(timeline, 'B');
 }
 
 static bool loses_stack(const struct bt_line *line)
@@ -249,7 +265,7 @@ static void show_track(struct timeline *timeline, const struct bt_window *window
 		bt_warn("the trace of CPU %u has no times; record with --tsc", window->cpu);
 	timeline->history = history;
 	timeline->ns = bt_window_ns(window, history->survey.first_tsc);
-	show_start(timeline, 'M', 0);
+	show_start(timeline, 'M', 0, METADATA);
 	printf(",\"name\":\"thread_name\",\"args\":{\"name\":\"CPU %u\"}}", window->cpu);
 	while (bt_history_next(history)) {
 		const struct bt_line *line = bt_history_line(history);
@@ -268,7 +284,7 @@ static void show_recording(struct timeline *timeline, const struct bt_flight *fl
 	struct bt_window window;
 
 	timeline->pid = ++timeline->tid;
-	show_start(timeline, 'M', 0);
+	show_start(timeline, 'M', 0, METADATA);
 	fputs(",\"name\":\"process_name\",\"args\":{\"name\":\"", stdout);
 	if (recording->about.number)
 		printf("window %u: ", recording->about.number);
@@ -292,8 +308,8 @@ void bt_export_chrome(const struct bt_flight *flight, u64 loss[BT_NR_LOSSES])
 
 	/* Each event that follows starts with a comma. */
 	fputs("{\"displayTimeUnit\":\"ns\",\"traceEvents\":[\n"
-	      "{\"ph\":\"M\",\"pid\":1,\"name\":\"process_sort_index\",\"args\":{\"sort_index\":0}}",
-	      stdout);
+	      "{\"ph\":\"M\",\"pid\":1,\"tid\":1,\"ts\":0,\"cat\":\"" METADATA "\","
+	      "\"name\":\"process_sort_index\",\"args\":{\"sort_index\":0}}", stdout);
 	for (size_t i = 0; i < flight->nr_recordings; i++)
 		show_recording(&timeline, flight, &flight->recordings[i], loss);
 	printf("\n],\"otherData\":{\"exact\":%s}}\n", bt_is_exact(loss) ? "true" : "false");

@@ -89,7 +89,7 @@ static int by_path(const void *left, const void *right)
 {
 	const struct bt_covered_file *a = left, *b = right;
 
-	return strcmp(a->text->path, b->text->path);
+	return strcmp(a->path, b->path);
 }
 
 static void sum_copies(struct bt_covered_file *file)
@@ -117,11 +117,50 @@ static void sum_copies(struct bt_covered_file *file)
 	bt_sort(file->branches, file->nr_branches, by_site);
 }
 
+static void free_file(struct bt_covered_file *file)
+{
+	free(file->lines);
+	free(file->branches);
+	free(file->functions);
+}
+
+static void absorb(struct bt_covered_file *file, struct bt_covered_file *other)
+{
+	for (size_t i = 0; i < other->nr_lines; i++)
+		*bt_append(&file->lines, &file->nr_lines) = other->lines[i];
+	for (size_t i = 0; i < other->nr_branches; i++)
+		*bt_append(&file->branches, &file->nr_branches) = other->branches[i];
+	for (size_t i = 0; i < other->nr_functions; i++)
+		*bt_append(&file->functions, &file->nr_functions) = other->functions[i];
+	free_file(other);
+}
+
+/* The kernel and a module may know one header by two paths. */
+static void merge_files(struct bt_coverage *coverage, const struct bt_texts *texts)
+{
+	struct bt_covered_file *files = coverage->files;
+	size_t nr = 0, kept = 0;
+
+	for (size_t i = 0; i < coverage->nr_files; i++) {
+		if (!files[i].text)
+			continue;
+		files[i].path = bt_text_path(texts, files[i].text);
+		files[nr++] = files[i];
+	}
+	bt_sort(files, nr, by_path);
+	for (size_t i = 0; i < nr; i++) {
+		if (kept && !by_path(&files[kept - 1], &files[i]))
+			absorb(&files[kept - 1], &files[i]);
+		else
+			files[kept++] = files[i];
+	}
+	coverage->nr_files = kept;
+}
+
 void bt_coverage_make(struct bt_coverage *coverage, const struct bt_book *book, bool with_idle)
 {
 	struct bt_page page = {};
 	struct bt_sheets sheets;
-	size_t kept = 0;
 
 	*coverage = (struct bt_coverage){};
 	bt_sheets_make(&sheets, book, book->accounts, book->nr_accounts, with_idle);
@@ -139,21 +178,14 @@ void bt_coverage_make(struct bt_coverage *coverage, const struct bt_book *book, 
 	bt_page_free(&page);
 	bt_sheets_free(&sheets);
 
-	for (size_t i = 0; i < coverage->nr_files; i++) {
+	merge_files(coverage, &book->lines->texts);
+	for (size_t i = 0; i < coverage->nr_files; i++)
 		sum_copies(&coverage->files[i]);
-		if (coverage->files[i].text)
-			coverage->files[kept++] = coverage->files[i];
-	}
-	coverage->nr_files = kept;
-	bt_sort(coverage->files, kept, by_path);
 }
 
 void bt_coverage_free(struct bt_coverage *coverage)
 {
-	for (size_t i = 0; i < coverage->nr_files; i++) {
-		free(coverage->files[i].lines);
-		free(coverage->files[i].branches);
-		free(coverage->files[i].functions);
-	}
+	for (size_t i = 0; i < coverage->nr_files; i++)
+		free_file(&coverage->files[i]);
 	free(coverage->files);
 }

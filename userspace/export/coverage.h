@@ -26,6 +26,7 @@ struct bt_covered_function {
 /* Functions are by name, and the others by line. */
 struct bt_covered_file {
 	struct bt_text *text;
+	const char *path;		/* as bt_text_path() has it */
 	struct bt_covered_line *lines;
 	size_t nr_lines;
 	struct bt_covered_branch *branches;

@@ -33,12 +33,12 @@ static void show_heading(const struct bt_capture *capture)
 }
 
 /* Ends the object of a site. */
-static void show_source(const struct bt_place *place)
+static void show_source(const struct bt_texts *texts, const struct bt_place *place)
 {
 	fputs(",\"source\":[", stdout);
 	for (size_t i = 0; place; place = bt_place_caller(place)) {
 		printf("%s{\"line\":%u", comma(i++), place->line);
-		bt_json_string(",\"file\":", place->file->path);
+		bt_json_string(",\"file\":", bt_text_path(texts, place->file));
 		if (place->routine)
 			bt_json_string(",\"function\":", place->routine->name);
 		putchar('}');
@@ -52,7 +52,7 @@ static void show_name(const struct bt_function *function)
 	bt_json_string(",\"module\":", function->module);
 }
 
-static void show_account(const struct bt_account *account)
+static void show_account(const struct bt_texts *texts, const struct bt_account *account)
 {
 	const struct bt_symbol *symbol = account->function->symbol;
 
@@ -64,7 +64,7 @@ static void show_account(const struct bt_account *account)
 
 		printf("%s\n {\"offset\":\"0x%llx\",\"taken\":%llu,\"not_taken\":%llu", comma(i),
 		       row->offset, row->count[0], row->count[1]);
-		show_source(bt_account_place(account, row->offset));
+		show_source(texts, bt_account_place(account, row->offset));
 	}
 	fputs("],\"callees\":[", stdout);
 	for (size_t i = 0; i < account->nr_callees; i++) {
@@ -73,15 +73,15 @@ static void show_account(const struct bt_account *account)
 		printf("%s\n {\"offset\":\"0x%llx\",\"count\":%llu,", comma(i), row->offset,
 		       row->count[0]);
 		show_name(row->callee);
-		show_source(bt_account_place(account, row->offset));
+		show_source(texts, bt_account_place(account, row->offset));
 	}
 	putchar(']');
-	show_source(bt_account_start(account));
+	show_source(texts, bt_account_start(account));
 }
 
 static void show_file(const struct bt_covered_file *file)
 {
-	bt_json_string("\"file\":", file->text->path);
+	bt_json_string("\"file\":", file->path);
 	fputs(",\"lines\":[", stdout);
 	for (size_t i = 0; i < file->nr_lines; i++)
 		printf("%s{\"line\":%u,\"count\":%llu}", comma(i), file->lines[i].line,
@@ -99,7 +99,7 @@ void bt_export_json(const struct bt_book *book)
 	fputs("],\n\"functions\":[", stdout);
 	for (size_t i = 0; i < book->nr_accounts; i++) {
 		printf("%s\n{", comma(i));
-		show_account(book->accounts[i]);
+		show_account(&book->lines->texts, book->accounts[i]);
 	}
 	fputs("],\n\"files\":[", stdout);
 	for (size_t i = 0; i < coverage.nr_files; i++) {

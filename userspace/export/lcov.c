@@ -74,12 +74,11 @@ void bt_export_lcov(const struct bt_book *book)
 		       book->capture->path);
 	for (size_t i = 0; i < coverage.nr_files; i++) {
 		const struct bt_covered_file *file = &coverage.files[i];
-		const char *path = bt_text_find(&book->lines->texts, file->text);
 
-		if (!path && !nr_missing++)
+		if (!file->text->found && !nr_missing++)
 			missing = file->text;
 		fputs("TN:\nSF:", stdout);
-		put_last_field(path ?: file->text->path, "");
+		put_last_field(file->path, "");
 		show_functions(file);
 		show_branches(file);
 		show_lines(file);

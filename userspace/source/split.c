@@ -16,6 +16,11 @@ struct file {
 	u32 *of_kept;
 };
 
+struct entry {
+	struct bt_record record;
+	struct bt_ends ends;
+};
+
 struct splitter {
 	struct bt_profile *profile;
 	size_t nr_records, nr_ends, nr_symbols, strings_size;
@@ -165,9 +170,28 @@ static void add_run(struct splitter *splitter, struct bt_record rest, u32 symbol
 	}
 }
 
+static int by_address(const void *left, const void *right)
+{
+	const struct entry *a = left, *b = right;
+
+	return bt_compare(a->record.from, b->record.from);
+}
+
+/* All that follows finds its data in the caches if the records are in order. */
+static struct entry *sort_records(const struct bt_profile *profile)
+{
+	struct entry *entries = bt_need(calloc(profile->nr_records + 1, sizeof(*entries)));
+
+	for (u32 i = 0; i < profile->nr_records; i++)
+		entries[i] = (struct entry){ profile->records[i], profile->ends[i] };
+	qsort(entries, profile->nr_records, sizeof(*entries), by_address);
+	return entries;
+}
+
 void bt_profile_split(struct bt_profile *profile, struct bt_lines *lines)
 {
 	const struct bt_profile *from = &lines->capture->profile;
+	struct entry *entries = sort_records(from);
 	size_t nr_files = lines->nr_origins;
 	struct splitter splitter = {
 		.profile = profile,
@@ -178,8 +202,8 @@ void bt_profile_split(struct bt_profile *profile, struct bt_lines *lines)
 	*profile = (struct bt_profile){};
 	copy_symbols(&splitter, lines);
 	for (u32 i = 0; i < from->nr_records; i++) {
-		struct bt_record record = from->records[i];
-		struct bt_ends ends = from->ends[i];
+		struct bt_record record = entries[i].record;
+		struct bt_ends ends = entries[i].ends;
 
 		if (bt_is_run(&record)) {
 			add_run(&splitter, record, ends.from);
@@ -196,4 +220,5 @@ void bt_profile_split(struct bt_profile *profile, struct bt_lines *lines)
 		close_file(&splitter.files[i]);
 	free(splitter.file_of);
 	free(splitter.files);
+	free(entries);
 }

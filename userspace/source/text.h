@@ -34,6 +34,12 @@ void bt_texts_free(struct bt_texts *texts);
 /* The whole path that the file has on this machine, or NULL. */
 const char *bt_text_find(const struct bt_texts *texts, struct bt_text *text);
 
+/* That, or else the path that it was compiled at. */
+static inline const char *bt_text_path(const struct bt_texts *texts, struct bt_text *text)
+{
+	return bt_text_find(texts, text) ?: text->path;
+}
+
 /* Line @number, from 1, with no control character but tabs; or NULL. */
 const char *bt_text_line(const struct bt_texts *texts, struct bt_text *text, u32 number);
 
