@@ -307,9 +307,9 @@ void bt_export_chrome(const struct bt_flight *flight, u64 loss[BT_NR_LOSSES])
 	struct timeline timeline = {};
 
 	/* Each event that follows starts with a comma. */
-	fputs("{\"displayTimeUnit\":\"ns\",\"traceEvents\":[\n"
-	      "{\"ph\":\"M\",\"pid\":1,\"tid\":1,\"ts\":0,\"cat\":\"" METADATA "\","
-	      "\"name\":\"process_sort_index\",\"args\":{\"sort_index\":0}}", stdout);
+	puts("{\"displayTimeUnit\":\"ns\",\"traceEvents\":[");
+	fputs("{\"ph\":\"M\",\"pid\":1,\"tid\":1,\"ts\":0,\"cat\":\"" METADATA "\",", stdout);
+	fputs("\"name\":\"process_sort_index\",\"args\":{\"sort_index\":0}}", stdout);
 	for (size_t i = 0; i < flight->nr_recordings; i++)
 		show_recording(&timeline, flight, &flight->recordings[i], loss);
 	printf("\n],\"otherData\":{\"exact\":%s}}\n", bt_is_exact(loss) ? "true" : "false");

@@ -130,8 +130,12 @@ static void add_extent(struct filler *filler, struct bt_extent extent, bool with
 	size_t nr;
 
 	for (u64 at = extent.start; (stretch = bt_places_find(places, at, extent.end));
-	     at = stretch->end)
-		add_code(filler->page, &(struct bt_step_count){ .place = &stretch->place }, 0);
+	     at = stretch->end) {
+		const struct bt_step_count idle = { .place = &stretch->place };
+
+		if (!count_at(filler, stretch->start))
+			add_code(filler->page, &idle, 0);
+	}
 	for (statement = bt_places_statements(places, extent, &nr); nr--; statement++)
 		*bt_append(&filler->beginnings, &filler->nr_beginnings) = (struct beginning){
 			statement->file->number, statement->line,

@@ -22,7 +22,7 @@ static noinline void turn(unsigned int i)
 		leaf(4);				/* runs 250 */
 	sink++;						/* runs 1000 */
 	inlined(i);					/* runs 1000 */
-	if (sink == 5000)				/* runs 1000, in two copies by GCC */
+	if (sink == 5000)				/* runs 1000, ways 0 1000 */
 		leaf(6);				/* runs 0 */
 	sink++;						/* runs 1000 */
 }
