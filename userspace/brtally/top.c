@@ -51,16 +51,6 @@ struct top {
 	bool has_old_counts;	/* from before we watched */
 };
 
-static u64 parse_count(const char *option, const char *text, u64 least)
-{
-	const char *rest = text;
-	u64 count;
-
-	if (!bt_parse_number(&rest, 10, &count) || *rest || count < least)
-		bt_die_usage("%s takes a number from %llu up, not '%s'", option, least, text);
-	return count;
-}
-
 /* Returns false if there is nothing more to do. */
 static bool parse_options(struct top *top, int argc, char **argv)
 {
@@ -80,10 +70,10 @@ static bool parse_options(struct top *top, int argc, char **argv)
 			top->batch = true;
 			break;
 		case 'n':
-			top->max_tables = parse_count("--intervals", optarg, 1);
+			top->max_tables = bt_parse_count("--intervals", optarg, 1);
 			break;
 		case 'l':
-			top->lines = parse_count("--lines", optarg, 0) ?: U64_MAX;
+			top->lines = bt_parse_count("--lines", optarg, 0) ?: U64_MAX;
 			break;
 		case 'c':
 			top->clear = true;

@@ -8,6 +8,7 @@
 #include "ipt.h"
 #include "lib/counts.h"
 #include "lib/program.h"
+#include "lib/progress.h"
 
 /*
  * With wrong code, or a return stack that differs from the CPU's, libipt can walk
@@ -142,6 +143,7 @@ static bool has_stalled(struct walk *walk)
 	if (++walk->steps % STALL_STEPS)
 		return false;
 	walk->watched_offset = offset_of(walk);
+	bt_progress_add(walk->watched_offset - before);
 	return walk->watched_offset == before;
 }
 
@@ -195,6 +197,7 @@ void bt_ipt_walk(const struct pt_config *config, const struct bt_ipt_code *code,
 		if (pt_insn_get_sync_offset(walk.decoder, &sync) < 0 || sync == previous)
 			break;
 	}
+	bt_progress_add(config->end - config->begin - walk.watched_offset);
 	pt_insn_free_decoder(walk.decoder);
 }
 
@@ -210,5 +213,7 @@ void bt_ipt_count_edges(const struct bt_trace *trace, struct bt_tally *counts,
 	struct pt_config config;
 
 	bt_ipt_configure(&config, trace);
+	bt_progress_begin("decoding", config.end - config.begin);
 	bt_ipt_walk(&config, &code, counts, outcome);
+	bt_progress_end();
 }

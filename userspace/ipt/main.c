@@ -19,7 +19,7 @@ static const char usage[] =
 	"Exit status: 0 printed, 1 bad input or failed output, 2 bad usage,\n"
 	"3 printed despite decode errors. An overflow is no decode error.\n"
 	"\n"
-	"Example:\n"
+	"Examples:\n"
 	"  diff <(brtally decode --edges run1) <(brtally-ipt run1)\n";
 
 static void show_edges(const struct bt_trace *trace, struct bt_outcome *outcome)

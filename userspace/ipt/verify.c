@@ -7,6 +7,7 @@
 #include "lib/counts.h"
 #include "lib/parse.h"
 #include "lib/program.h"
+#include "lib/progress.h"
 #include "replay.h"
 #include "view/edges.h"
 #include "view/function.h"
@@ -108,9 +109,11 @@ static void decode(struct check *check)
 
 	if (cpu)
 		bt_parse_cpu(&check->setup, cpu);
+	bt_progress_begin("verifying", bt_part_find(check->capture.parts, BT_PART_TRACE)->size);
 	while ((record = bt_stream_next(stream)))
 		take_record(check, record);
 	run_all(check);
+	bt_progress_end();
 	for (size_t i = 0; i < check->nr_cpus; i++)
 		bt_replay_free(&check->cpus[i]);
 	free(check->cpus);

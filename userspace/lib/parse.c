@@ -26,6 +26,16 @@ bool bt_parse_number(const char **text, int base, u64 *value)
 	return end != start && !errno;
 }
 
+u64 bt_parse_count(const char *option, const char *text, u64 least)
+{
+	const char *rest = text;
+	u64 count;
+
+	if (!bt_parse_number(&rest, 10, &count) || *rest || count < least)
+		bt_die_usage("%s takes a number from %llu up, not '%s'", option, least, text);
+	return count;
+}
+
 /*
  * Reads a line of at most @most numbers, parted by blanks or by one of @marks.
  * Returns how many, or 0 if the line is anything else.

@@ -11,6 +11,9 @@
  */
 bool bt_parse_number(const char **text, int base, u64 *value);
 
+/* The argument @text of @option. Dies unless it is a number from @least up. */
+u64 bt_parse_count(const char *option, const char *text, u64 least);
+
 /* Applies one line to @ctx. Returns NULL, or what is wrong with the line. */
 typedef const char *(*bt_line_parser)(void *ctx, const char *line);
 

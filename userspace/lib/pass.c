@@ -2,6 +2,7 @@
 #include "counts.h"
 #include "etm_pass.h"
 #include "pass.h"
+#include "progress.h"
 #include "pt_count.h"
 #include "pt_pass.h"
 
@@ -38,8 +39,14 @@ static void run(struct bt_pass pass, void (*pt)(struct bt_pass *pass),
 void bt_pass_count(const struct bt_trace *trace, struct bt_tally *counts,
 		   struct bt_outcome *outcome)
 {
+	u64 size = 0;
+
+	for (size_t i = 0; i < trace->nr_buffers; i++)
+		size += bt_buffer_size(&trace->buffers[i]);
+	bt_progress_begin("decoding", size);
 	run((struct bt_pass){ .trace = trace, .counts = counts, .outcome = outcome }, bt_pt_count,
 	    bt_etm_count);
+	bt_progress_end();
 }
 
 void bt_pass_list(const struct bt_trace *trace, struct bt_outcome *outcome)

@@ -13,6 +13,38 @@
 
 #include "program.h"
 
+#define ERASE_LINE	"\r\033[K"
+
+const char *bt_subcommand;
+static bool has_status;
+
+bool bt_is_terminal(int fd)
+{
+	return isatty(fd) && strcmp(getenv("TERM") ?: "", "dumb");
+}
+
+void bt_status(const char *format, ...)
+{
+	va_list arguments;
+	char line[80];
+
+	/* A job in the background must not write over the prompt. */
+	if (!bt_is_terminal(STDERR_FILENO) || tcgetpgrp(STDERR_FILENO) != getpgrp())
+		return;
+	va_start(arguments, format);
+	vsnprintf(line, sizeof(line), format, arguments);
+	va_end(arguments);
+	fprintf(stderr, ERASE_LINE "%s", line);
+	has_status = true;
+}
+
+void bt_status_erase(void)
+{
+	if (has_status)
+		fputs(ERASE_LINE, stderr);
+	has_status = false;
+}
+
 char *bt_tame(char *text, const char *others)
 {
 	for (char *c = text; *c; c++)
@@ -27,6 +59,7 @@ static __printf(1, 0) void complain(const char *format, va_list arguments)
 	char message[8192];
 
 	vsnprintf(message, sizeof(message), format, arguments);
+	bt_status_erase();
 	fprintf(stderr, "%s: %s\n", program_invocation_short_name, bt_tame(message, ""));
 }
 
@@ -56,7 +89,8 @@ void bt_die_usage(const char *format, ...)
 	va_start(arguments, format);
 	complain(format, arguments);
 	va_end(arguments);
-	fprintf(stderr, "Try '%s --help'.\n", program_invocation_short_name);
+	fprintf(stderr, "Try '%s%s%s --help'.\n", program_invocation_short_name,
+		bt_subcommand ? " " : "", bt_subcommand ?: "");
 	exit(BT_EXIT_USAGE);
 }
 

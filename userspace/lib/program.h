@@ -19,6 +19,16 @@ __noreturn __printf(1, 2) void bt_die_usage(const char *format, ...);
 /* The same, but it returns. */
 __printf(1, 2) void bt_warn(const char *format, ...);
 
+/* The subcommand that runs, whose help bt_die_usage() points to; or NULL. */
+extern const char *bt_subcommand;
+
+/* Whether @fd is a terminal that can do more than print. */
+bool bt_is_terminal(int fd);
+
+/* If standard error is one, shows a line there until the next such line or message. */
+__printf(1, 2) void bt_status(const char *format, ...);
+void bt_status_erase(void);
+
 /* For when getopt_long() has returned '?'. Set opterr to 0 first. */
 __noreturn void bt_die_option(char **argv);
 

@@ -11,6 +11,7 @@
 #include "folder.h"
 #include "perf.h"
 #include "program.h"
+#include "progress.h"
 #include "snapshot.h"
 #include "trace.h"
 #include "view/verdict.h"
@@ -119,6 +120,7 @@ void bt_buffer_feed_range(const struct bt_trace *trace, const struct bt_buffer *
 			size_t size = min_t(size_t, BT_MAX_PIECE, chunk->size - offset);
 
 			take(ctx, chunk->bytes + offset, size);
+			bt_progress_add(size);
 			offset += size;
 			if (!trace->keep_resident)
 				release_window(chunk, offset);
