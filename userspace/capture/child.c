@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
+#include <fcntl.h>
 #include <paths.h>
 #include <stdlib.h>
 #include <string.h>
@@ -62,7 +63,14 @@ static void drop_handlers(void)
 			signal(number, SIG_DFL);
 }
 
-void bt_child_fork(struct bt_child *child, char **argv, const sigset_t *mask)
+static void redirect(int output)
+{
+	dup2(open(_PATH_DEVNULL, O_RDONLY | O_CLOEXEC), STDIN_FILENO);
+	dup2(output, STDOUT_FILENO);
+	dup2(output, STDERR_FILENO);
+}
+
+void bt_child_fork(struct bt_child *child, char **argv, const sigset_t *mask, int output)
 {
 	char *path = find_program(argv[0]);
 	int sockets[2];
@@ -77,10 +85,14 @@ void bt_child_fork(struct bt_child *child, char **argv, const sigset_t *mask)
 		bt_die("cannot fork: %m");
 	if (!child->pid) {
 		close(sockets[0]);
+		if (output)
+			redirect(output);
 		drop_handlers();
 		sigprocmask(SIG_SETMASK, mask, NULL);
 		run(sockets[1], path, argv);
 	}
+	if (output)
+		setpgid(child->pid, child->pid);
 	close(sockets[1]);
 	child->socket = sockets[0];
 	free(path);
@@ -88,10 +100,14 @@ void bt_child_fork(struct bt_child *child, char **argv, const sigset_t *mask)
 
 void bt_child_start(struct bt_child *child)
 {
+	send(child->socket, "", 1, MSG_NOSIGNAL);
+}
+
+void bt_child_check(struct bt_child *child)
+{
 	int error;
 
-	if (send(child->socket, "", 1, MSG_NOSIGNAL) == 1 &&
-	    read(child->socket, &error, sizeof(error)) == sizeof(error))
+	if (recv(child->socket, &error, sizeof(error), MSG_DONTWAIT) == sizeof(error))
 		cannot_run(child->program, error);
 	close(child->socket);
 }

@@ -19,9 +19,13 @@ struct bt_child {
 
 /*
  * The command will have the signal @mask, and ends unstarted if we die. These two exit as a
- * shell does if it cannot be run.
+ * shell does if it cannot be run. With an @output other than 0, the command writes to that
+ * file, has no input, and leads a process group.
  */
-void bt_child_fork(struct bt_child *child, char **argv, const sigset_t *mask);
+void bt_child_fork(struct bt_child *child, char **argv, const sigset_t *mask, int output);
+void bt_child_check(struct bt_child *child);
+
+/* It does not wait for the exec, which would show in the trace. Check the child at its end. */
 void bt_child_start(struct bt_child *child);
 
 /* Returns false while it runs. Then *@status is its exit status as a shell gives it. */

@@ -301,8 +301,7 @@ static void sync_folder(char *path)
 	free(path);
 }
 
-/* The rename that follows tells of any failure. */
-static void empty_capture(const char *path)
+void bt_output_remove(const char *path)
 {
 	const struct bt_parts parts = parts_in(path);
 
@@ -311,6 +310,7 @@ static void empty_capture(const char *path)
 	/* Last, since without it what is left would be taken for the user's. */
 	if (parts.nr)
 		remove_file(bt_format("%s/" BT_MANIFEST, path));
+	rmdir(path);
 }
 
 void bt_output_commit(void)
@@ -325,7 +325,7 @@ void bt_output_commit(void)
 
 	is_taken = bt_is_capture(output.path);
 	if (is_taken && content_of(output.old_path) == CAPTURE)
-		empty_capture(output.old_path);
+		bt_output_remove(output.old_path);
 	if ((is_taken && rename(output.path, output.old_path)) || rename(whole, output.path))
 		bt_die("cannot put the capture at %s: %m; it is in %s", output.path, whole);
 	sync_folder(bt_format("%s/..", output.path));

@@ -25,4 +25,7 @@ void bt_output_text(const char *part, const char *text);
 /* Puts the capture in its place, on the disk. One that was there moves to PATH.old. */
 void bt_output_commit(void);
 
+/* Removes the capture at @path, if there is one, but no other files. */
+void bt_output_remove(const char *path);
+
 #endif

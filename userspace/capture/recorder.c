@@ -13,6 +13,7 @@
 #include "drain.h"
 #include "lib/debugfs.h"
 #include "lib/program.h"
+#include "lib/progress.h"
 #include "lib/signals.h"
 #include "output.h"
 #include "recorder.h"
@@ -20,6 +21,7 @@
 
 /* Raw trace comes in bursts, faster than it can be compressed. A small machine refuses. */
 #define TRACE_RING_KB	"65536"
+#define KILL_MS		5000
 
 static struct {
 	const struct bt_recorder_options *options;	/* NULL unless the module is ours */
@@ -146,10 +148,25 @@ static void rescue_results(const char *path)
 	clear_module();
 }
 
+/* In flight mode `default` is each kind of report that this kernel has. */
+static void stop_at_bugs(void)
+{
+	char *triggers;
+
+	bt_setting_change("stop_on", "default");
+	bt_setting_change("mode", "flight");
+	triggers = bt_debugfs_read("stop_on", NULL);
+	bt_setting_change("stop_on", triggers);
+	bt_setting_change("mode", "count");
+	free(triggers);
+}
+
 static void set_up(void)
 {
 	const struct bt_recorder_options *options = recorder.options;
 
+	if (options->stops_at_bugs && !wanted("stop_on"))
+		stop_at_bugs();
 	for (size_t i = 0; i < BT_NR_SETTINGS; i++)
 		if (options->values[i])
 			bt_setting_change(bt_settings[i].file, options->values[i]);
@@ -172,6 +189,11 @@ static void follow(pid_t pid)
 	free(text);
 }
 
+static void send_signal(pid_t pid, int number)
+{
+	kill(recorder.options->output ? -pid : pid, number);
+}
+
 /* The first signal is the command's to heed, and the second kills it. */
 static void pass_on(const struct signalfd_siginfo *info, pid_t pid, bool is_first)
 {
@@ -179,9 +201,9 @@ static void pass_on(const struct signalfd_siginfo *info, pid_t pid, bool is_firs
 			     info->ssi_code == SI_KERNEL && getpgid(pid) == getpgrp();
 
 	if (!is_first)
-		kill(pid, SIGKILL);
+		send_signal(pid, SIGKILL);
 	else if (!from_terminal)
-		kill(pid, info->ssi_signo);
+		send_signal(pid, info->ssi_signo);
 }
 
 /* Returns whether the run is over. */
@@ -199,9 +221,11 @@ static bool take_signals(struct bt_child *child, struct bt_run *run)
 	return child->pid ? bt_child_has_ended(child, &run->status) : run->signal;
 }
 
-/* @drain is NULL in flight mode. */
-static void wait_for_end(struct bt_child *child, struct bt_drain *drain, struct bt_run *run)
+/* @drain may be NULL. Returns false after @limit_ms, unless that is 0. */
+static bool wait_for_end(struct bt_child *child, struct bt_drain *drain, struct bt_run *run,
+			 u64 limit_ms)
 {
+	u64 end = bt_now_ms() + limit_ms;
 	struct pollfd files[] = {
 		{ .fd = recorder.signals, .events = POLLIN },
 		{ .fd = drain ? drain->ring.fd : -1, .events = POLLIN },
@@ -209,10 +233,31 @@ static void wait_for_end(struct bt_child *child, struct bt_drain *drain, struct 
 
 	do {
 		bool has_more = drain && bt_drain_step(drain);
+		int left = limit_ms ? clamp((s64)(end - bt_now_ms()), 0, INT32_MAX) : -1;
 
-		if (poll(files, ARRAY_SIZE(files), has_more ? 0 : -1) < 0 && errno != EINTR)
+		if (poll(files, ARRAY_SIZE(files), has_more ? 0 : left) < 0 && errno != EINTR)
 			bt_die("cannot poll: %m");
+		if (!left && !files[0].revents)
+			return false;
 	} while (!files[0].revents || !take_signals(child, run));
+	return true;
+}
+
+/* A command is killed only after the pause, so that the counts end with its hang. */
+static void trace_to_end(struct bt_child *child, struct bt_drain *drain, struct bt_run *run)
+{
+	const struct bt_recorder_options *options = recorder.options;
+
+	run->has_timed_out = !wait_for_end(child, drain, run, options->timeout_ms);
+	if (options->settle_ms && !run->has_timed_out && !run->signal)
+		wait_for_end(&(struct bt_child){}, drain, run, options->settle_ms);
+	bt_debugfs_write("enable", "0");
+	if (options->has_paused)
+		options->has_paused(options->ctx);
+	if (run->has_timed_out) {
+		send_signal(child->pid, SIGKILL);
+		run->is_stuck = !wait_for_end(child, NULL, run, KILL_MS);
+	}
 }
 
 /* As a shell would take it, but for control characters. */
@@ -251,7 +296,7 @@ struct bt_run bt_recorder_run(const char *path, char **argv)
 
 	bt_output_check(path);
 	if (*argv)
-		bt_child_fork(&child, argv, &recorder.old_mask);
+		bt_child_fork(&child, argv, &recorder.old_mask, recorder.options->output);
 	rescue_results(path);
 	bt_output_begin(path);
 	clear_module();
@@ -266,8 +311,12 @@ struct bt_run bt_recorder_run(const char *path, char **argv)
 	if (*argv)
 		bt_child_start(&child);
 	recorder.results = UNSAVED;
-	wait_for_end(&child, recorder.is_flight ? NULL : &drain, &run);
-	bt_debugfs_write("enable", "0");
+	trace_to_end(&child, recorder.is_flight ? NULL : &drain, &run);
+	/* The counts of a command that could not be run are not worth keeping. */
+	recorder.results = OURS;
+	if (*argv)
+		bt_child_check(&child);
+	recorder.results = UNSAVED;
 
 	if (!recorder.is_flight)
 		run.trace = bt_drain_close(&drain);

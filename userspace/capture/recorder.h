@@ -15,6 +15,14 @@ struct bt_recorder_options {
 	bool all;			/* every task; else `pid` if given, or else the command */
 	bool clear;			/* else earlier results go to the first PATH.before */
 	u64 max_trace;			/* bytes of raw trace to keep; 0 for none */
+
+	/* For runs that nobody watches. */
+	bool stops_at_bugs;		/* the counts end where the kernel starts a bug report */
+	int output;			/* see bt_child_fork(); it may differ from run to run */
+	u64 timeout_ms;			/* then tracing ends, and the command is killed; or 0 */
+	u64 settle_ms;			/* to trace after the command's end */
+	void (*has_paused)(void *ctx);	/* optional: comes before the capture is written */
+	void *ctx;
 };
 
 struct bt_run {
@@ -22,6 +30,8 @@ struct bt_run {
 	int signal;		/* that asked us to stop, or 0 */
 	char *verdict;		/* the line "# exact: ...", to free() */
 	const char *trace;	/* BT_TRACE_*, from drain.h */
+	bool has_timed_out;
+	bool is_stuck;		/* and SIGKILL did not end it */
 };
 
 /*
