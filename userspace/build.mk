@@ -18,7 +18,8 @@ LIBRARY_SRC += $(HISTORY_SRC)
 CAPTURE_SRC := $(wildcard userspace/capture/*.c) kmod/snapshot/write.c $(LIBRARY_SRC)
 ORDER_SRC := $(wildcard userspace/order/*.c) kmod/view/working_set.c
 SOURCE_SRC := $(wildcard userspace/source/*.c userspace/export/*.c)
-COMMAND_SRC := $(wildcard userspace/brtally/*.c) $(SOURCE_SRC) $(CAPTURE_SRC) $(ORDER_SRC)
+COMMAND_SRC := $(wildcard userspace/brtally/*.c userspace/diagnose/*.c) \
+	$(SOURCE_SRC) $(CAPTURE_SRC) $(ORDER_SRC)
 
 # $(call objects,FLAVOUR,SOURCES)
 objects = $(patsubst %,build/obj/$(1)/%.o,$(basename $(2)))
@@ -47,7 +48,7 @@ $(eval $(call flavour,user,$$(CC) $$(USER_CFLAGS) $$(CFLAGS),\
 userspace: build/brtally build/brtally-ipt build/brtally-vmcore
 
 build/brtally: $(call objects,user,$(COMMAND_SRC))
-	$(call link,$(CC) $(CFLAGS),-ldw -lelf -lzstd)
+	$(call link,$(CC) $(CFLAGS),-ldw -lelf -lzstd -lm)
 
 build/brtally-ipt: $(call objects,user,$(wildcard userspace/ipt/*.c) $(CAPTURE_SRC))
 	$(call link,$(CC) $(CFLAGS),-lelf -lzstd -lipt)
@@ -106,7 +107,7 @@ $(ARM64_ROOT):
 arm64: $(ARM64)/brtally
 
 $(ARM64)/brtally: $(call objects,arm64,$(COMMAND_SRC))
-	$(call link,$(ARM64_CC),-ldw -lelf -lbz2 -llzma -lzstd -lz)
+	$(call link,$(ARM64_CC),-ldw -lelf -lbz2 -llzma -lzstd -lz -lm)
 
 $(ARM64)/kunit: $(call objects,arm64,tests/host/kunit.c $(KUNIT_SRC) $(DECODER_SRC))
 	$(call link,$(ARM64_CC))

@@ -1,0 +1,65 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <string.h>
+
+#include "ild/x86.h"
+#include "shape.h"
+
+#define FNV_PRIME	0x100000001b3ULL
+#define ADDRESS_SIZE	4
+#define UD2		"\x0f\x0b"
+/* Enough for the arguments of a message, and the call that prints it. */
+#define MAX_BEFORE_TRAP	16
+
+u64 bt_hash_bytes(u64 hash, const void *bytes, size_t size)
+{
+	for (const u8 *byte = bytes; size--; byte++)
+		hash = (hash ^ *byte) * FNV_PRIME;
+	return hash;
+}
+
+/* INT3, NOP, or the empty rest of a module's section. */
+static bool is_filler(u8 byte)
+{
+	return byte == 0xcc || byte == 0x90 || !byte;
+}
+
+/* Any instruction that is long enough may have an address from its second or third byte on. */
+static size_t fixed_bytes(const struct bt_insn *insn)
+{
+	return insn->len <= ADDRESS_SIZE ? insn->len : insn->len == ADDRESS_SIZE + 1 ? 1 : 2;
+}
+
+u64 bt_shape_of(const u8 *code, size_t size)
+{
+	u64 hash = BT_HASH_START;
+	struct bt_insn insn;
+	size_t end = size;
+
+	if (!code)
+		return 0;
+	while (end && is_filler(code[end - 1]))
+		end--;
+	for (size_t at = 0; at < end; at += insn.len) {
+		if (bt_x86_decode(&insn, code + at, size - at, at, BT_X86_64))
+			insn = (struct bt_insn){ .len = 1 };
+		hash = bt_hash_bytes(hash, &insn.len, sizeof(insn.len));
+		hash = bt_hash_bytes(hash, code + at, fixed_bytes(&insn));
+		if (insn.target < end)
+			hash = bt_hash_bytes(hash, &insn.target, sizeof(insn.target));
+	}
+	return hash ?: 1;
+}
+
+bool bt_shape_traps(const u8 *code, size_t size, u64 offset)
+{
+	struct bt_insn insn;
+
+	for (int i = 0; code && offset < size && i < MAX_BEFORE_TRAP; i++, offset += insn.len) {
+		if (bt_x86_decode(&insn, code + offset, size - offset, offset, BT_X86_64) ||
+		    (insn.class != BT_INSN_OTHER && insn.class != BT_INSN_CALL))
+			break;
+		if (insn.len == strlen(UD2) && !memcmp(code + offset, UD2, insn.len))
+			return true;
+	}
+	return false;
+}
