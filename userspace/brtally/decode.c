@@ -45,6 +45,7 @@ static const char usage[] =
 	"  cpu               optional: 'family/model[/stepping]', which selects errata\n"
 	"\n"
 	"Standard error gets '# exact: yes', or '# exact: no' and the reasons.\n"
+	"\n"
 	"Exit status: 0 printed, 1 bad input or failed output, 2 bad usage,\n"
 	"3 printed but not exact (with --exact).\n"
 	"\n"

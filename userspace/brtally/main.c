@@ -6,54 +6,130 @@
 
 #include "commands.h"
 #include "lib/program.h"
+#include "terminal.h"
+
+/* Only a view, which is for people, gets colour and a pager. */
+enum output { PLAIN, VIEW };
 
 static const struct command {
 	const char *name;
 	const char *summary;
 	int (*run)(int argc, char **argv);
+	enum output output;
 } commands[] = {
 	{ "record", "trace a command into a capture", bt_cmd_record },
 	{ "save", "keep the present counts or flight recordings in a capture", bt_cmd_save },
-	{ "report", "print a view from a capture", bt_cmd_report },
-	{ "annotate", "print source with the counts of its lines and branches", bt_cmd_annotate },
+	{ "report", "print a view from a capture", bt_cmd_report, VIEW },
+	{ "annotate", "print source with the counts of its lines and branches", bt_cmd_annotate,
+	  VIEW },
+	{ "diff", "show where good and bad captures part", bt_cmd_diff, VIEW },
+	{ "blame", "find the branch that predicts a flaky failure", bt_cmd_blame, VIEW },
 	{ "export", "print a capture for genhtml, KCachegrind, LLVM or Perfetto", bt_cmd_export },
 	{ "verify", "check a capture's counts with libipt", bt_cmd_verify },
 	{ "top", "show the hottest functions, live", bt_cmd_top },
 	{ "order", "order functions so that a program touches fewer pages", bt_cmd_order },
-	{ "decode", "print the branch histogram or the packets of a trace", bt_cmd_decode },
+	{ "decode", "print the branch histogram or the packets of a trace", bt_cmd_decode, VIEW },
 };
 
 static int show_usage(void)
 {
-	size_t i;
-
-	puts("Usage: brtally COMMAND [ARGUMENT...]\n"
+	puts("Usage: brtally [OPTION...] COMMAND [ARGUMENT...]\n"
 	     "Exact branch counts from hardware traces.\n"
 	     "\n"
 	     "Commands:");
-	for (i = 0; i < ARRAY_SIZE(commands); i++)
-		printf("  %-8s %s\n", commands[i].name, commands[i].summary);
+	for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
+		printf("  %-8s  %s\n", commands[i].name, commands[i].summary);
 	puts("\n"
+	     "On a terminal, views have colour and go to $BRTALLY_PAGER, $PAGER or less.\n"
+	     "  -P, --no-pager   use no pager\n"
+	     "  --color WHEN     auto, always or never; auto heeds $NO_COLOR\n"
+	     "\n"
+	     "'brtally COMMAND --help' or 'brtally help COMMAND' describes a command.\n"
+	     "\n"
+	     "Exit status: 0 done, 1 failed, 2 bad usage, 3 no result as good as was asked for.\n"
+	     "\n"
 	     "Examples:\n"
 	     "  brtally record -o run1 -- ls && brtally report run1 functions\n"
-	     "  brtally decode --edges FOLDER > edges.txt\n"
-	     "\n"
-	     "'brtally COMMAND --help' describes a command.");
+	     "  brtally diff good bad\n"
+	     "  brtally blame -n 100 -- ./reproducer");
 	return BT_EXIT_OK;
+}
+
+static enum bt_when parse_when(const char *text)
+{
+	static const char *const names[] = {
+		[BT_ON_TERMINAL] = "auto", [BT_ALWAYS] = "always", [BT_NEVER] = "never",
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(names); i++)
+		if (!strcasecmp(text, names[i]))
+			return i;
+	bt_die_usage("--color takes auto, always or never, not '%s'", text);
+}
+
+static const struct command *find_command(const char *name)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
+		if (!strcmp(name, commands[i].name))
+			return &commands[i];
+	bt_die_usage("unknown command '%s'", name);
+}
+
+static int run(const struct command *command, int argc, char **argv)
+{
+	bt_subcommand = command->name;
+	/* This makes getopt_long() start afresh. */
+	optind = 0;
+	return command->run(argc, argv);
+}
+
+static int describe(int argc, char **argv)
+{
+	if (optind == argc || !strcmp(argv[optind], "--help"))
+		return show_usage();
+	return run(find_command(bt_sole_operand(argc, argv, "COMMAND")), 2,
+		   (char *[]){ argv[optind], "--help", NULL });
 }
 
 static int dispatch(int argc, char **argv)
 {
-	size_t i;
+	static const struct option options[] = {
+		{ "no-pager", no_argument, NULL, 'P' },
+		{ "color", required_argument, NULL, 'c' },
+		{ "help", no_argument, NULL, 'h' },
+		{}
+	};
+	enum bt_when colour = BT_ON_TERMINAL;
+	const struct command *command;
+	bool may_page = true;
+	int option;
 
-	if (!argc)
+	while ((option = getopt_long(argc, argv, "+:Ph", options, NULL)) != -1) {
+		switch (option) {
+		case 'P':
+			may_page = false;
+			break;
+		case 'c':
+			colour = parse_when(optarg);
+			break;
+		case 'h':
+			return show_usage();
+		case ':':
+			bt_die_usage("%s needs an argument", argv[optind - 1]);
+		default:
+			bt_die_option(argv);
+		}
+	}
+	if (optind == argc)
 		bt_die_usage("a command is missing");
-	if (!strcmp(argv[0], "--help") || !strcmp(argv[0], "-h") || !strcmp(argv[0], "help"))
-		return show_usage();
-	for (i = 0; i < ARRAY_SIZE(commands); i++)
-		if (!strcmp(argv[0], commands[i].name))
-			return commands[i].run(argc, argv);
-	bt_die_usage("unknown command '%s'", argv[0]);
+	if (!strcmp(argv[optind], "help")) {
+		optind++;
+		return describe(argc, argv);
+	}
+	command = find_command(argv[optind]);
+	if (command->output == VIEW)
+		bt_terminal_begin(colour, may_page);
+	return run(command, argc - optind, argv + optind);
 }
 
 int main(int argc, char **argv)
@@ -61,7 +137,7 @@ int main(int argc, char **argv)
 	int status;
 
 	opterr = 0;
-	status = dispatch(argc - 1, argv + 1);
+	status = dispatch(argc, argv);
 	bt_flush_output();
 	return status;
 }

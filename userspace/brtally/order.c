@@ -30,7 +30,8 @@ static const char usage[] =
 	"\n"
 	"Exit status: 0 printed, 1 bad input or failed output, 2 bad usage, 3 see --exact.\n"
 	"\n"
-	"Example, for a program that was compiled with -ffunction-sections:\n"
+	"Examples:\n"
+	"  cc -O2 -ffunction-sections -c *.c && cc -o server *.o\n"
 	"  brtally record -o run1 --privilege user --interval-ms 100 --no-trace -- ./server\n"
 	"  brtally order run1 > order.txt\n"
 	"  cc -fuse-ld=lld -Wl,--symbol-ordering-file=order.txt -o server *.o\n";

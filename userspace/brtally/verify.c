@@ -14,7 +14,7 @@ static const char usage[] =
 	"\n"
 	"Exit status: 0 they agree, 1 bad capture, 2 bad usage, 3 cannot verify, 4 they differ.\n"
 	"\n"
-	"Example:\n"
+	"Examples:\n"
 	"  brtally record -o run1 -- ls && brtally verify run1\n";
 
 int bt_cmd_verify(int argc, char **argv)
