@@ -23,3 +23,12 @@ gives() {
 holds() {
 	awk "BEGIN { exit !($1) }"
 }
+
+# Usage: program FUNCTIONS SIZE
+# Function n is called fn, and lies at offset 4096 + n * SIZE.
+program() {
+	awk -v nr="$1" -v size="$2" 'BEGIN {
+		for (i = 0; i < nr; i++)
+			printf "f%d: .skip %d\n.size f%d, %d\n", i, size, i, size
+	}' | as -o program.o && ld -e 0 --build-id -o program program.o
+}
