@@ -32,3 +32,4 @@ clean:
 
 include userspace/build.mk
 include bench/build.mk
+include packaging/build.mk

@@ -7,6 +7,7 @@ int bt_cmd_annotate(int argc, char **argv);
 int bt_cmd_blame(int argc, char **argv);
 int bt_cmd_decode(int argc, char **argv);
 int bt_cmd_diff(int argc, char **argv);
+int bt_cmd_doctor(int argc, char **argv);
 int bt_cmd_export(int argc, char **argv);
 int bt_cmd_order(int argc, char **argv);
 int bt_cmd_record(int argc, char **argv);

@@ -29,6 +29,7 @@ static const struct command {
 	{ "top", "show the hottest functions, live", bt_cmd_top },
 	{ "order", "order functions so that a program touches fewer pages", bt_cmd_order },
 	{ "decode", "print the branch histogram or the packets of a trace", bt_cmd_decode, VIEW },
+	{ "doctor", "say whether this machine can trace, and what to do if not", bt_cmd_doctor },
 };
 
 static int show_usage(void)

@@ -87,20 +87,37 @@ static const char *latest_refusal(char *log, const char *before)
 	return line ? line + 2 : NULL;
 }
 
+/* Why a call on the file @name has just failed. The log read @before until then. */
+static char *explain(const char *name, const char *before)
+{
+	int error = errno;
+	char *log = read_error_log(), *refusal;
+	const char *reason = latest_refusal(log, before);
+
+	refusal = reason ? bt_format("%s", reason) : bt_format("%s: %s", name, strerror(error));
+	free(log);
+	return refusal;
+}
+
+char *bt_debugfs_try_read(const char *name, char **refusal)
+{
+	char *before = read_error_log();
+	int fd = try_open(name, O_RDONLY);
+	char *bytes = fd < 0 ? NULL : bt_read_to_end(fd, NULL);
+
+	*refusal = bytes ? NULL : explain(name, before);
+	close(fd);
+	free(before);
+	return bytes;
+}
+
 char *bt_debugfs_try_write(const char *name, const char *value)
 {
 	char *before = read_error_log(), *line = bt_format("%s\n", value), *refusal = NULL;
 	int fd = try_open(name, O_WRONLY | O_TRUNC);
 
-	if (fd < 0 || TEMP_FAILURE_RETRY(write(fd, line, strlen(line))) < 0) {
-		int error = errno;
-		char *log = read_error_log();
-		const char *reason = latest_refusal(log, before);
-
-		refusal = reason ? bt_format("%s", reason) :
-				   bt_format("%s: %s", name, strerror(error));
-		free(log);
-	}
+	if (fd < 0 || TEMP_FAILURE_RETRY(write(fd, line, strlen(line))) < 0)
+		refusal = explain(name, before);
 	close(fd);
 	free(line);
 	free(before);

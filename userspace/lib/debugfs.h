@@ -16,6 +16,8 @@ void bt_debugfs_write(const char *name, const char *value);
 
 /* The same, but it returns NULL or, to free(), why the module refused. */
 char *bt_debugfs_try_write(const char *name, const char *value);
+/* Returns a copy to free(), or NULL and in *@refusal the reason, also to free(). */
+char *bt_debugfs_try_read(const char *name, char **refusal);
 
 /* Reads @fd to its end, as bt_debugfs_read() does. Returns NULL and sets errno on failure. */
 char *bt_read_to_end(int fd, size_t *size);
