@@ -56,7 +56,7 @@ cd /out || exit
 	check "its edges are the emulator's" is_the_truth flipped
 	check "the text changed" [ "$(brtally report flipped stats | sed -n 's/^text_writes //p')" -gt 0 ]
 	check "it follows children" [ "$(calls_in flipped read_zero)" = 900 ]
-	[ "${verifier-}" = host ] || check "verify agrees" brtally verify flipped
+	check_verify flipped
 	for view in $histograms; do
 		brtally report flipped "$view" >"flipped.$view"
 	done

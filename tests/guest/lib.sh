@@ -80,6 +80,12 @@ refused() {
 		grep -q "$3" "$tmp/error" && grep -q "$4" $bt/error_log
 }
 
+# Usage: check_verify CAPTURE
+# KASAN multiplies the trace, and libipt would take minutes over it in the emulator.
+check_verify() {
+	[ "${kernel-}" = debug ] || check "verify agrees" brtally verify "$1"
+}
+
 # kmemleak reports only objects that are five seconds old and unchanged between two scans.
 no_leaks() {
 	echo scan >/sys/kernel/debug/kmemleak && sleep 5 && echo scan >/sys/kernel/debug/kmemleak &&

@@ -76,10 +76,10 @@ check "a second recorder is refused" ends 1 'another brtally' record -o second -
 kill $!
 check "-a records until a signal comes" wait $!
 check "it traced every task" has all functions '^# scope: tasks all'
-check "verify agrees" brtally verify all
+check_verify all
 
 check "user code" ends 0 'exact: yes' record -o user --contexts both --privilege both -- true
-check "verify agrees" brtally verify user
+check_verify user
 check "its files are listed" has user objects '^file [0-9a-f]{40} /bin/busybox$'
 
 check "a trace can be cut" ends 0 'raw trace is cut' record -o cut --contexts both \
@@ -163,6 +163,12 @@ for signal in 10 12 14 24 40; do
 	check "and the module is handed back" is_restored
 	end
 done
+
+brtally top >/dev/null &
+until [ "$(cat $bt/enable)" = 1 ]; do :; done
+kill -USR1 $!
+wait $! 2>/dev/null
+check "top hands it back after such a signal too" is_restored
 
 echo 1 >$bt/enable
 check "a module that is tracing is left alone" ends 1 'tracing already' record -o busy -- true

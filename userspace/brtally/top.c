@@ -17,6 +17,7 @@
 #include "lib/hot.h"
 #include "lib/parse.h"
 #include "lib/program.h"
+#include "lib/signals.h"
 #include "view/verdict.h"
 
 #define BATCH_LINES	20
@@ -135,16 +136,14 @@ static void end_by_signal(int number)
 
 static void take_module(bool may_clear)
 {
-	static const int ends[] = { SIGHUP, SIGINT, SIGQUIT, SIGPIPE, SIGTERM, SIGXFSZ };
-
 	if (!may_clear && bt_module_has_results())
 		bt_die("the module holds earlier results; save them, or add --clear to drop them");
 	/* The lock lasts as long as the program. */
 	if (flock(bt_debugfs_open("enable", O_RDONLY), LOCK_EX | LOCK_NB))
 		bt_die("another brtally is recording");
-	for (size_t i = 0; i < ARRAY_SIZE(ends); i++)
-		if (signal(ends[i], end_by_signal) == SIG_IGN)
-			signal(ends[i], SIG_IGN);
+	for (int number = 1; number < NSIG; number++)
+		if (bt_signal_is_fatal(number))
+			signal(number, end_by_signal);
 	atexit(hand_back);
 	bt_debugfs_write("clear", "");
 }
