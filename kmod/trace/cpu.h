@@ -63,7 +63,9 @@ struct bt_cpu {
 		u64 goal;	/* the head when @serving was taken */
 		bool flush;
 		int boost;	/* how often a slice's budget is doubled */
-		u64 head, tail;	/* as the latest slice found them */
+		u64 head;	/* as the latest slice found it */
+		u64 progress;	/* of that slice, in bytes */
+		bool pressed;	/* it left so much that the work went on waiting */
 	} drain;
 };
 

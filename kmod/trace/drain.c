@@ -32,11 +32,15 @@ static void take_ticket(struct bt_cpu *cpu)
 static bool serve_ticket(struct bt_cpu *cpu, long *budget)
 {
 	struct bt_drain *drain = &cpu->drain;
+	long before = *budget;
 
 	if (drain->serving == drain->served || cpu->topa.tail < drain->goal)
 		return true;
-	if (drain->flush && !bt_pt_flush(cpu->decoder, budget))
+	if (drain->flush && !bt_pt_flush(cpu->decoder, budget)) {
+		/* A flush ends, so it is progress too: a unit for a byte. */
+		drain->progress += before;
 		return false;
+	}
 	/* Pairs with bt_cpu_is_behind(): the counts are in the table by now. */
 	smp_store_release(&drain->served, drain->serving);
 	return true;
@@ -73,14 +77,16 @@ static void collect_decoder_stats(struct bt_cpu *cpu)
 static long next_budget(struct bt_cpu *cpu)
 {
 	struct bt_drain *drain = &cpu->drain;
-	u64 written = cpu->topa.head - drain->head, decoded = cpu->topa.tail - drain->tail;
+	u64 written = cpu->topa.head - drain->head;
 
-	if (bt_cpu_pressure(cpu) == BT_PRESSURE_LOW)
+	if (!drain->pressed)
 		drain->boost = 0;
+	else if (2 * written > drain->progress)
+		drain->boost = min(drain->boost + 1, MAX_BOOST);
 	else
-		drain->boost = clamp(drain->boost + (2 * written > decoded ? 1 : -1), 0, MAX_BOOST);
+		drain->boost = max(drain->boost - 1, 0);
 	drain->head = cpu->topa.head;
-	drain->tail = cpu->topa.tail;
+	drain->progress = 0;
 	return SLICE_BUDGET << drain->boost;
 }
 
@@ -107,7 +113,9 @@ void bt_drain_decode(struct bt_cpu *cpu)
 		size = bt_pt_decode(cpu->decoder, trace, size, &budget);
 		bt_raw_trace(trace, size);
 		WRITE_ONCE(topa->tail, topa->tail + size);
+		cpu->drain.progress += size;
 	}
+	cpu->drain.pressed = bt_cpu_pressure(cpu) != BT_PRESSURE_LOW;
 	collect_decoder_stats(cpu);
 	bt_stat_add(BT_STAT_SLICES, 1);
 	bt_stat_add(BT_STAT_DECODE_NS, local_clock() - start);
