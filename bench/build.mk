@@ -30,5 +30,5 @@ build/brtally-time: $(call objects,kernel,$(TIMED_SRC)) $(call objects,user,$(UN
 
 # Takes PARTS, CORPUS, TRACES, ROUNDS, PEER* and ARM_PEER*: see bench/run.
 .PHONY: bench
-bench: build/brtally-time build/brtally
+bench: build/brtally-time build/brtally build/tests/order-capture
 	@bench/run

@@ -16,8 +16,7 @@
 #include "../../tests/vm/unit/hostcall.h"
 
 #define CYCLES		10
-#define BATCHES		50
-#define ROUND_TRIPS	10
+#define ROUND_TRIPS	2000
 
 static long hostcall(enum bt_hostcall call, long argument, const void *buffer, size_t len)
 {
@@ -123,16 +122,15 @@ static void count_switches(const char *pid_file)
 	}
 	if (pid_file)
 		write_file(pid_file, child);
-	for (int batch = 0; batch < BATCHES; batch++) {
+	for (int i = 0; i < ROUND_TRIPS; i++) {
 		lap();
-		for (int i = 0; i < ROUND_TRIPS; i++)
-			if (write(there[1], &byte, 1) != 1 || read(back[0], &byte, 1) != 1)
-				err(1, "passing a byte");
+		if (write(there[1], &byte, 1) != 1 || read(back[0], &byte, 1) != 1)
+			err(1, "passing a byte");
 		keep_least(&least);
 	}
 	close(there[1]);
 	wait(NULL);
-	printf("%ld\n", least / (2 * ROUND_TRIPS));
+	printf("%ld\n", least / 2);
 }
 
 int main(int argc, char **argv)
