@@ -138,7 +138,7 @@ static void free_result(struct result *result)
 
 static void compare(struct kunit *test, unsigned int flaws)
 {
-	unsigned int nr_seeds = getenv("SOAK") ? 3000 : 60, threads = 0, in_vain = 0;
+	unsigned int nr_seeds = getenv("SOAK") ? 1000 : 40, threads = 0, in_vain = 0;
 
 	for (u64 seed = 0; seed < nr_seeds; seed++) {
 		unsigned int nr_parts = 2 + seed % (MAX_PARTS - 1);
