@@ -12,6 +12,8 @@
 #define NR_STEPS	20000
 #define MAX_CHUNK	150
 #define MAX_PARTS	7
+/* So many that a run-up has one sync point or none, and may end just after it. */
+#define MANY_PARTS	100
 #define NR_SEGMENTS	24
 
 /* What can be wrong with a trace, or odd. */
@@ -141,7 +143,7 @@ static void compare(struct kunit *test, unsigned int flaws)
 	unsigned int nr_seeds = getenv("SOAK") ? 1000 : 40, threads = 0, in_vain = 0;
 
 	for (u64 seed = 0; seed < nr_seeds; seed++) {
-		unsigned int nr_parts = 2 + seed % (MAX_PARTS - 1);
+		unsigned int nr_parts = seed % 5 ? 2 + seed % (MAX_PARTS - 1) : MANY_PARTS;
 		struct result whole, split;
 		const char *differs;
 
@@ -158,7 +160,7 @@ static void compare(struct kunit *test, unsigned int flaws)
 	}
 	/* Half of the traces have just one sync point. */
 	KUNIT_EXPECT_GT(test, in_vain, 0);
-	KUNIT_EXPECT_GT(test, threads - in_vain, threads / 8);
+	KUNIT_EXPECT_GT(test, threads - in_vain, threads / 16);
 }
 
 static void split_whole_traces(struct kunit *test)
