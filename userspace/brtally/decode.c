@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* brtally decode: a trace to its edges, a named view or its packets. */
 #include <getopt.h>
-#include <limits.h>
 #include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -72,7 +71,7 @@ struct request {
 	int view;
 	bool must_be_exact;
 	const char *symfs;
-	unsigned int threads;
+	u64 threads;
 	struct bt_symbols symbols;
 };
 
@@ -124,16 +123,6 @@ static void load_symbols(struct bt_symbols *symbols, char *argument)
 	bt_symbols_load(symbols, argument, shift);
 }
 
-static unsigned int parse_threads(const char *argument)
-{
-	const char *rest = argument;
-	u64 threads;
-
-	if (!bt_parse_number(&rest, 10, &threads) || *rest || !threads || threads > UINT_MAX)
-		bt_die_usage("--threads: '%s' is no number from 1 to %u", argument, UINT_MAX);
-	return threads;
-}
-
 static unsigned int usable_cpus(void)
 {
 	cpu_set_t cpus;
@@ -171,7 +160,7 @@ static bool parse_options(struct request *request, int argc, char **argv)
 			request->symfs = optarg;
 			break;
 		case THREADS:
-			request->threads = parse_threads(optarg);
+			request->threads = bt_parse_count("--threads", optarg, 1);
 			break;
 		case 'h':
 			fputs(usage, stdout);

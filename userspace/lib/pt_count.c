@@ -9,6 +9,7 @@
  * decoder of that part goes on through this one.
  */
 #include <limits.h>
+#include <linux/kernel.h>
 #include <linux/limits.h>
 #include <linux/minmax.h>
 #include <pthread.h>
@@ -31,6 +32,7 @@ struct part {
 	u64 run_up, from, to;	/* offsets in the buffer */
 	struct bt_pass pass;
 	void *memory;
+	size_t memory_size;
 	struct bt_pt *pt;
 	u64 shift;		/* from the decoder's offsets to those of one that saw all */
 
@@ -44,9 +46,10 @@ struct part {
 	u64 start_offset;
 };
 
-static size_t memory_size(const struct bt_trace *trace)
+/* Zeroing all of it would be a good part of a short trace's time. */
+static size_t memory_for(const struct bt_buffer *buffer)
 {
-	return trace->decoder_memory ?: BT_PT_DEFAULT_MEMORY;
+	return min_t(u64, ALIGN_DOWN(SZ_4M + bt_buffer_size(buffer), SZ_2M), BT_PT_DEFAULT_MEMORY);
 }
 
 static void start_decoder(struct part *part)
@@ -65,8 +68,9 @@ static void start_decoder(struct part *part)
 		config.ranges[i].first = trace->filter.ranges[i].first;
 		config.ranges[i].last = trace->filter.ranges[i].last;
 	}
-	part->memory = bt_alloc_pages(memory_size(trace));
-	part->pt = bt_need(bt_pt_init(part->memory, memory_size(trace), &config));
+	part->memory_size = trace->decoder_memory ?: memory_for(part->pass.buffer);
+	part->memory = bt_alloc_pages(part->memory_size);
+	part->pt = bt_need(bt_pt_init(part->memory, part->memory_size, &config));
 }
 
 static void decode(void *pt, const u8 *bytes, size_t size)
@@ -166,7 +170,7 @@ static void hand_in(struct bt_pass *pass, const struct part *part)
 static void free_part(struct part *part)
 {
 	if (part->memory)
-		bt_free_pages(part->memory, memory_size(part->pass.trace));
+		bt_free_pages(part->memory, part->memory_size);
 	if (part->has_thread)
 		bt_counts_free(&part->counts);
 	bt_image_give_back(&part->trace.image);
@@ -210,7 +214,7 @@ unsigned int bt_pt_count_parts(struct bt_pass *pass, unsigned int nr)
 
 void bt_pt_count(struct bt_pass *pass)
 {
-	u64 nr = min_t(u64, bt_buffer_size(pass->buffer) / MIN_PART, pass->trace->max_threads);
+	u64 nr = min(bt_buffer_size(pass->buffer) / MIN_PART, pass->trace->max_threads);
 
 	if (pass->trace->no_flow)
 		bt_die("%s: %s", pass->trace->path, pass->trace->no_flow);

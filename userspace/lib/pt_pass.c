@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
-#include <linux/kernel.h>
 #include <linux/minmax.h>
 #include <linux/sizes.h>
 #include <linux/string.h>

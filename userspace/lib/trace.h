@@ -66,7 +66,7 @@ struct bt_trace {
 	const char *no_flow;	/* why only packets can be had from it, or NULL */
 	u64 loss[BT_NR_LOSSES];	/* that the recorder has noted */
 	bool keep_resident;	/* else what was read is let go of, to spare memory */
-	unsigned int max_threads;	/* for decoding; 0 means 1 */
+	u64 max_threads;	/* for decoding; 0 means 1 */
 	size_t decoder_memory;	/* for each of those, with Intel PT; 0 means the default */
 	struct bt_files files;
 };
