@@ -9,6 +9,7 @@
  */
 #include <linux/bits.h>
 #include <linux/kernel.h>
+#include <linux/minmax.h>
 #include <stdio.h>
 #include <string.h>
 #include <time.h>
@@ -18,6 +19,7 @@
 #include "lib/parse.h"
 #include "lib/pass.h"
 #include "lib/program.h"
+#include "lib/pt_count.h"
 #include "ranges.h"
 
 /* Short passes are noisy, so take the best of several, each with a new decoder. */
@@ -124,6 +126,12 @@ static size_t memory_needed(struct bt_trace *trace)
 	return enough;
 }
 
+/* No more than a decoder has in the module. */
+static size_t usual_memory(const struct bt_trace *trace)
+{
+	return trace->nr_buffers ? min(bt_pt_memory_for(trace->buffers), BT_PT_DEFAULT_MEMORY) : 0;
+}
+
 int main(int argc, char **argv)
 {
 	struct bt_trace trace;
@@ -145,7 +153,7 @@ int main(int argc, char **argv)
 		bt_die("expected [-m BYTES] brtally|libipt|opencsd|memory FOLDER [EDGES_FILE]");
 	bt_trace_open(&trace, argv[2], NULL);
 	trace.keep_resident = true;
-	trace.decoder_memory = memory;
+	trace.decoder_memory = memory ?: usual_memory(&trace);
 
 	if (pass)
 		printf("%.7f\n", best_time(pass, &trace, argv[3]));

@@ -138,16 +138,25 @@ static void free_result(struct result *result)
 	bt_trace_close(&result->trace);
 }
 
+static bool syncs_often(void)
+{
+	size_t rest = sim.input.trace_size - BT_PT_PSB_SIZE;
+
+	return bt_pt_find_psb(sim.trace + BT_PT_PSB_SIZE, rest) < rest;
+}
+
 static void compare(struct kunit *test, unsigned int flaws)
 {
 	unsigned int nr_seeds = getenv("SOAK") ? 1000 : 40, threads = 0, in_vain = 0;
 
 	for (u64 seed = 0; seed < nr_seeds; seed++) {
-		unsigned int nr_parts = seed % 5 ? 2 + seed % (MAX_PARTS - 1) : MANY_PARTS;
+		unsigned int nr_parts = 2 + seed % (MAX_PARTS - 1);
 		struct result whole, split;
 		const char *differs;
 
 		pt_simulate(&sim, seed, NR_STEPS, flaws & OVERFLOWS);
+		if (seed % 5 == 0 && syncs_often())
+			nr_parts = MANY_PARTS;
 		count(&whole, seed, flaws, 1);
 		count(&split, seed, flaws, nr_parts);
 		differs = difference(&whole, &split);
@@ -160,7 +169,7 @@ static void compare(struct kunit *test, unsigned int flaws)
 	}
 	/* Half of the traces have just one sync point. */
 	KUNIT_EXPECT_GT(test, in_vain, 0);
-	KUNIT_EXPECT_GT(test, threads - in_vain, threads / 16);
+	KUNIT_EXPECT_GT(test, threads - in_vain, threads / 8);
 }
 
 static void split_whole_traces(struct kunit *test)

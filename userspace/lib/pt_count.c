@@ -27,6 +27,8 @@
 /* Each decoder learns the code anew, which a shorter part does not pay for. */
 #define MIN_PART	SZ_2M
 #define MAX_PARTS	16
+/* Enough for the 200,000 edges of a compiler. */
+#define MAX_MEMORY	(2 * BT_PT_DEFAULT_MEMORY)
 
 struct part {
 	u64 run_up, from, to;	/* offsets in the buffer */
@@ -47,9 +49,9 @@ struct part {
 };
 
 /* Zeroing all of it would be a good part of a short trace's time. */
-static size_t memory_for(const struct bt_buffer *buffer)
+size_t bt_pt_memory_for(const struct bt_buffer *buffer)
 {
-	return min_t(u64, ALIGN_DOWN(SZ_4M + bt_buffer_size(buffer), SZ_2M), BT_PT_DEFAULT_MEMORY);
+	return min_t(u64, ALIGN_DOWN(SZ_4M + bt_buffer_size(buffer), SZ_2M), MAX_MEMORY);
 }
 
 static void start_decoder(struct part *part)
@@ -68,7 +70,7 @@ static void start_decoder(struct part *part)
 		config.ranges[i].first = trace->filter.ranges[i].first;
 		config.ranges[i].last = trace->filter.ranges[i].last;
 	}
-	part->memory_size = trace->decoder_memory ?: memory_for(part->pass.buffer);
+	part->memory_size = trace->decoder_memory ?: bt_pt_memory_for(part->pass.buffer);
 	part->memory = bt_alloc_pages(part->memory_size);
 	part->pt = bt_need(bt_pt_init(part->memory, part->memory_size, &config));
 }
