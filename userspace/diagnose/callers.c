@@ -16,7 +16,11 @@ static const char *const background[] = {
 	"*_fair", "sched_exec", "sched_move_task", "wake_up_new_task", "task_mm_cid_work",
 	"kmem_cache_*", "__kmem_cache_*", "__kmalloc*", "kmalloc_*", "kfree", "___slab_alloc",
 	"pcpu_*", "free_percpu", "__alloc_pages*", "free_unref_*", "flush_tlb_*",
-	"__memcg_*", "__mod_memcg_*", "__count_memcg_events", NULL
+	"__memcg_*", "__mod_memcg_*", "__count_memcg_events",
+	/* Periodic work, which the longer runs have more of. */
+	"vmstat_*", "psi_avgs_work", "flush_memcg_stats_dwork", "neigh_periodic_work",
+	"neigh_managed_work", "toggle_allocation_gate", "kcompactd", "khugepaged", "watchdog",
+	"softlockup_fn", NULL
 };
 
 static const char *const reporters[] = {

@@ -149,7 +149,10 @@ static void measure(struct explainer *e, struct bt_parting *parting)
 	const struct bt_standing *standing = &e->standings[family_from(e, parting->arc)];
 	const struct bt_arc *other = bt_other_way(e->contrast, parting->arc);
 
-	parting->is_background = standing->is_background;
+	/* So is the call through a pointer that only starts such work. */
+	parting->is_background = standing->is_background ||
+				 (parting->arc->kind == BT_CALL &&
+				  e->standings[family_to(e, parting->arc)].is_background);
 	parting->has_odd_caller = standing->lean[parting->side] >= parting->lean;
 	measure_sway(e, parting, parting->arc, parting->side);
 	/* A check that fails matters mostly for the work that it prevents. */

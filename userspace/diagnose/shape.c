@@ -17,15 +17,24 @@ u64 bt_hash_bytes(u64 hash, const void *bytes, size_t size)
 	return hash;
 }
 
-/* INT3, NOP, or the empty rest of a module's section. */
-static bool is_filler(u8 byte)
+static bool is_nop(const u8 *code, size_t length)
 {
-	return byte == 0xcc || byte == 0x90 || !byte;
+	for (; length > 1 && (*code == 0x66 || *code == 0x2e); length--)
+		code++;
+	return *code == 0x90 || (length > 1 && code[0] == 0x0f && code[1] == 0x1f);
 }
 
-/* Any instruction that is long enough may have an address from its second or third byte on. */
-static size_t fixed_bytes(const struct bt_insn *insn)
+/*
+ * How many bytes of an instruction are the same in any place. The kernel patches calls, jumps,
+ * returns and NOPs into each other, and for the ITS mitigation it goes by their address. A
+ * condition, and any long instruction, may have an address from its second or third byte on.
+ */
+static size_t fixed_bytes(const struct bt_insn *insn, const u8 *code)
 {
+	if (insn->class == BT_INSN_COND)
+		return insn->len > 2 ? 2 : 1;
+	if (insn->class != BT_INSN_OTHER || is_nop(code, insn->len))
+		return 0;
 	return insn->len <= ADDRESS_SIZE ? insn->len : insn->len == ADDRESS_SIZE + 1 ? 1 : 2;
 }
 
@@ -37,13 +46,19 @@ u64 bt_shape_of(const u8 *code, size_t size)
 
 	if (!code)
 		return 0;
-	while (end && is_filler(code[end - 1]))
+	/* The last function of a module reaches over the empty rest of its section. */
+	while (end && !code[end - 1])
 		end--;
 	for (size_t at = 0; at < end; at += insn.len) {
+		size_t fixed;
+
 		if (bt_x86_decode(&insn, code + at, size - at, at, BT_X86_64))
 			insn = (struct bt_insn){ .len = 1 };
-		hash = bt_hash_bytes(hash, &insn.len, sizeof(insn.len));
-		hash = bt_hash_bytes(hash, code + at, fixed_bytes(&insn));
+		fixed = fixed_bytes(&insn, code + at);
+		if (!fixed)
+			continue;
+		hash = bt_hash_bytes(hash, &at, sizeof(at));
+		hash = bt_hash_bytes(hash, code + at, fixed);
 		if (insn.target < end)
 			hash = bt_hash_bytes(hash, &insn.target, sizeof(insn.target));
 	}

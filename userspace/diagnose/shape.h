@@ -10,8 +10,8 @@
 u64 bt_hash_bytes(u64 hash, const void *bytes, size_t size);
 
 /*
- * A hash of the instructions and the flow between them, which stays the same wherever the
- * function and what it uses are linked. It is 0 if the code is not known.
+ * A hash of the instructions and the targets of the conditions, which stays the same
+ * wherever the function and what it uses are linked. It is 0 if the code is not known.
  */
 u64 bt_shape_of(const u8 *code, size_t size);
 
