@@ -24,7 +24,7 @@ static const char usage[] =
 	"\n"
 	"Exit status: 0 it can trace, 1 failed, 2 bad usage, 3 it cannot trace.\n"
 	"\n"
-	"Example:\n"
+	"Examples:\n"
 	"  sudo brtally doctor\n";
 
 static bool passes(const char *finding)
