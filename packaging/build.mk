@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-# Installation and packages; see docs/install.md. Included by the top-level Makefile.
+# Installation and packages; see docs/reference/install.md. Included by the top-level Makefile.
 
 VERSION := 0.1.0
 PREFIX ?= /usr/local
@@ -31,6 +31,7 @@ install-tools: userspace manual
 		"$$BT_ROOT/share/bash-completion/completions/brtally"
 	install -D -m 644 -t "$$BT_ROOT/share/doc/brtally" README.md CHANGELOG.md
 	install -D -m 644 -t "$$BT_ROOT/share/doc/brtally/docs" docs/*.*
+	install -D -m 644 -t "$$BT_ROOT/share/doc/brtally/docs/reference" docs/reference/*.md
 
 # Kbuild compiles all that it finds, so no file of an earlier installation may stay.
 install-dkms:

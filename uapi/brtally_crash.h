@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 WITH Linux-syscall-note */
 /*
  * What the module keeps for crash dumps, so that its flight recordings can be read
- * without debug information. docs/captures.md is its guide.
+ * without debug information. docs/reference/captures.md is its guide.
  *
  * A reader finds struct brtally_crash at the start of a page in the module area, by its
  * magic and its own address. All addresses are kernel virtual ones. Structures only grow at

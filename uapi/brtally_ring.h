@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 WITH Linux-syscall-note */
 /*
- * The ring in /sys/kernel/debug/brtally/ring; docs/ring.md is its guide.
+ * The ring in /sys/kernel/debug/brtally/ring; docs/reference/ring.md is its guide.
  *
  * Each open gets a ring of its own. Offset 0 maps its header and then its data,
  * both read-only. BRTALLY_READER_OFFSET maps the one page that the reader writes.

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 WITH Linux-syscall-note */
 /*
  * What /sys/kernel/debug/brtally/snapshot reads as, and what captures keep: all that
- * the views are made from. docs/captures.md is its guide.
+ * the views are made from. docs/reference/captures.md is its guide.
  *
  * It is a stream of the ring's struct brtally_record, with types of its own. Numbers are
  * little-endian. Structures only grow at their ends, and readers skip records of unknown

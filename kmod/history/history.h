@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * A window as the lines that people read; docs/history.md has the format.
+ * A window as the lines that people read; docs/reference/history.md has the format.
  *
  * Reading a whole window takes linear time. The functions that show something change
  * no position, so they can be called again after a seq_file overflowed.

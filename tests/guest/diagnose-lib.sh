@@ -3,7 +3,7 @@
 # Sourced by the tests of diff and blame.
 . tests/guest/lib.sh
 
-# Usage: step NUMBER, which runs that block of docs/diagnose.md
+# Usage: step NUMBER, which runs that block of docs/reference/diagnose.md
 step() {
 	awk -v wanted="$1" '/^```/ { copy = $0 == "```sh" && ++n == wanted; next } copy' diagnose.md |
 		sh >out 2>err

@@ -111,7 +111,7 @@ static bool check_module(void)
 			     "modprobe brtally; if that fails, dmesg says why");
 	if (exists(headers))
 		return fails("the module is not installed for this kernel",
-			     "install brtally-dkms, for Linux 6.1 to 6.12; see docs/install.md");
+			     "install brtally-dkms, for Linux 6.1 to 6.12; see docs/reference/install.md");
 	snprintf(remedy, sizeof(remedy), "install linux-headers-%s and brtally-dkms",
 		 system.release);
 	return fails("neither the module nor the headers of this kernel are installed", remedy);
@@ -145,7 +145,7 @@ static bool check_selftest(void)
 		passed = passes("the selftest traced a loop, and its counts are exact");
 	else
 		passed = fails("the selftest did not get its known counts",
-			       "look up its reasons in docs/files.md, or report these lines");
+			       "look up its reasons in docs/reference/files.md, or report these lines");
 	if (result && !passed)
 		fputs(strchrnul(result, '#'), stdout);
 	free(result);

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * Reads a capture; docs/captures.md has the format. All that these calls return has been
+ * Reads a capture; docs/reference/captures.md has the format. All that these calls return has been
  * checked: sizes, indexes and strings can be trusted. They die and name the cause if a capture
  * is truncated, corrupted or too new.
  */

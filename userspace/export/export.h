@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The formats of other programs; see docs/export.md. Each is printed to standard output. */
+/* The formats of other programs, printed to standard output; see docs/reference/export.md. */
 #ifndef BRTALLY_EXPORT_EXPORT_H
 #define BRTALLY_EXPORT_EXPORT_H
 

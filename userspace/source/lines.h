@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * From the sites of a capture to lines of source; docs/source.md tells where debug
+ * From the sites of a capture to lines of source; docs/reference/source.md tells where debug
  * information is looked for. Nothing is read before it is needed.
  *
  *	struct bt_lines *lines = bt_lines_open(&capture, &options);

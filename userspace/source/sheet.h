@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The counts of a function by line of source; docs/source.md has the rules. */
+/* The counts of a function by line of source; docs/reference/source.md has the rules. */
 #ifndef BRTALLY_SOURCE_SHEET_H
 #define BRTALLY_SOURCE_SHEET_H
 
