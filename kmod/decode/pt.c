@@ -42,8 +42,9 @@ struct bt_pt *bt_pt_init(void *memory, size_t size, const struct bt_pt_config *c
 	pt->walk.stack = config->no_ret_compression ? NULL : &pt->stack;
 
 	bt_phrases_init(&pt->phrases, &memory, config->tap ? UNUSED_CACHE_SIZE : size / 6);
-	bt_steps_init(&pt->steps, &memory, config->tap ? UNUSED_CACHE_SIZE : (end - memory) / 2,
-		      pt->walk.stack);
+	/* About as many steps as nodes. */
+	size = (end - memory) / 8 * (pt->walk.stack ? 4 : 3);
+	bt_steps_init(&pt->steps, &memory, config->tap ? UNUSED_CACHE_SIZE : size, pt->walk.stack);
 	bt_graph_init(&pt->graph, &memory, end - memory);
 	pt->graph.count = config->count;
 	pt->graph.code.read = config->read_code;

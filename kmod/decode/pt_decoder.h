@@ -131,6 +131,7 @@ struct bt_pt_scope {
 
 #define BT_PT_MAX_PARKED	8
 
+/* State that bears on later counts must also be in userspace/lib/pt_state.c. */
 struct bt_pt {
 	struct bt_pt_walk walk;
 	bool walking;

@@ -128,6 +128,18 @@ static bool join_effects(struct bt_effect *whole, const struct bt_steps *steps,
 	return peak <= BT_MAX_PEAK && bt_effect_finish(whole, steps->stack);
 }
 
+/* Only a large cache has steps that 16 bits cannot name, and those came last. */
+static bool can_list(const struct bt_draft *draft, const struct bt_steps *steps)
+{
+	u32 names = 0;
+
+	if (draft->nr_steps > BT_PHRASE_STEPS)
+		return false;
+	for (unsigned int i = 0; i < draft->nr_steps; i++)
+		names |= draft->steps[i];
+	return bt_step_number(steps, names) <= U16_MAX;
+}
+
 void bt_phrases_add(struct bt_phrases *phrases, struct bt_steps *steps,
 		    const struct bt_draft *draft, const u8 *window, size_t size,
 		    struct bt_phrase_state from, struct bt_phrase_state to)
@@ -135,7 +147,7 @@ void bt_phrases_add(struct bt_phrases *phrases, struct bt_steps *steps,
 	struct bt_effect effect = {};
 	struct bt_phrase *phrase;
 
-	if (!to.flow || draft->nr_steps > BT_PHRASE_STEPS ||
+	if (!to.flow || !can_list(draft, steps) ||
 	    (steps->stack && !join_effects(&effect, steps, draft)))
 		return;
 	phrases->newest = phrases->newest + 1 < phrases->limit ? phrases->newest + 1 : 1;

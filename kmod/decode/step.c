@@ -7,7 +7,7 @@
 #include "step.h"
 
 #define GUESSES_PER_STEP	2
-#define MAX_STEPS		(U16_MAX + 1)	/* see bt_step_number() */
+#define MAX_STEPS		BIT(24)
 /* Steps can differ only deep in the stack. Older ones than this are made anew. */
 #define MAX_VARIANTS		16
 

@@ -54,7 +54,7 @@ static inline struct bt_step *bt_step(const struct bt_steps *steps, u32 name)
 }
 
 /* A shorter name: the step's place in the array. */
-static inline u16 bt_step_number(const struct bt_steps *steps, u32 name)
+static inline u32 bt_step_number(const struct bt_steps *steps, u32 name)
 {
 	return name >> __ffs(steps->step_size);
 }

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/ftrace.h>
+#include <linux/moduleparam.h>
 #include <linux/processor.h>
 #include <linux/vmalloc.h>
 
@@ -21,10 +22,26 @@
 
 /* The first PSB may follow the packets that announce the start, but no branch. */
 #define MAX_LEAD_IN	32
+#define MAX_DECODER_MB	256
 
 struct bt_options bt_options = { .poll = true, .halt_counters = true };
 DEFINE_PER_CPU(struct bt_cpu, bt_cpus);
 bool bt_cpus_frozen;
+
+static unsigned int decoder_size_mb = BT_PT_DEFAULT_MEMORY / SZ_1M;
+
+static int set_decoder_size(const char *value, const struct kernel_param *param)
+{
+	return param_set_uint_minmax(value, param, 1, MAX_DECODER_MB);
+}
+
+module_param_call(decoder_size_mb, set_decoder_size, param_get_uint, &decoder_size_mb, 0400);
+MODULE_PARM_DESC(decoder_size_mb, "Size of each CPU's decoder, 1 to 256; a MiB holds 5000 edges");
+
+static size_t decoder_size(void)
+{
+	return decoder_size_mb * SZ_1M;
+}
 
 void bt_cpu_prepare(unsigned int nr)
 {
@@ -46,8 +63,8 @@ void bt_cpu_prepare(unsigned int nr)
 	if (!cpu->decoder_memory || (cpu->decoder && same))
 		return;
 	if (cpu->decoder)
-		memset(cpu->decoder_memory, 0, BT_PT_DEFAULT_MEMORY);
-	cpu->decoder = bt_pt_init(cpu->decoder_memory, BT_PT_DEFAULT_MEMORY, &config);
+		memset(cpu->decoder_memory, 0, decoder_size());
+	cpu->decoder = bt_pt_init(cpu->decoder_memory, decoder_size(), &config);
 }
 
 static int alloc_ring(struct bt_topa *topa, size_t size, int node)
@@ -64,7 +81,7 @@ int bt_cpu_claim(unsigned int nr, size_t buffer_size)
 	struct bt_cpu *cpu = per_cpu_ptr(&bt_cpus, nr);
 
 	if (!bt_flight_mode() && !cpu->decoder_memory) {
-		cpu->decoder_memory = vzalloc_node(BT_PT_DEFAULT_MEMORY, cpu_to_node(nr));
+		cpu->decoder_memory = vzalloc_node(decoder_size(), cpu_to_node(nr));
 		if (!cpu->decoder_memory)
 			return bt_error(-ENOMEM, "no memory for the decoder of CPU %u", nr);
 	}
@@ -106,7 +123,7 @@ size_t bt_cpu_memory(unsigned int nr)
 {
 	const struct bt_cpu *cpu = per_cpu_ptr(&bt_cpus, nr);
 
-	return bt_topa_size(&cpu->topa) + (cpu->decoder_memory ? BT_PT_DEFAULT_MEMORY : 0);
+	return bt_topa_size(&cpu->topa) + (cpu->decoder_memory ? decoder_size() : 0);
 }
 
 enum bt_pressure bt_cpu_pressure(const struct bt_cpu *cpu)

@@ -87,7 +87,14 @@ check "and holds lower bounds" edges_are_lower_bounds
 echo 1 >$bt/enable
 check "rmmod works while tracing" rmmod brtally
 check "and stops every CPU" [ "$(theirs tracing)" = 0 ]
-insmod /brtally.ko
+
+check "decoder_size_mb refuses 0" sh -c '! insmod /brtally.ko decoder_size_mb=0 2>/dev/null'
+insmod /brtally.ko decoder_size_mb=1
+begin
+ls -lR /proc/sys >/dev/null
+end
+check "a small decoder runs out of room" [ "$(ours cache_evictions)" -gt 0 ]
+check "and stays exact" is_exact
 
 echo integrity >/sys/kernel/security/lockdown 2>/dev/null ||
 	{ mount -t securityfs none /sys/kernel/security && echo integrity >/sys/kernel/security/lockdown; }

@@ -28,7 +28,7 @@
 #define MIN_PART	SZ_2M
 #define MAX_PARTS	16
 /* Enough for the 200,000 edges of a compiler. */
-#define MAX_MEMORY	(2 * BT_PT_DEFAULT_MEMORY)
+#define MAX_MEMORY	(4 * BT_PT_DEFAULT_MEMORY)
 
 struct part {
 	u64 run_up, from, to;	/* offsets in the buffer */
