@@ -12,6 +12,8 @@ DKMS_FILES = Kbuild $(wildcard uapi/*.h) $(shell find kmod -name '*.[ch]')
 # From the environment, so that the shell takes any name as it is.
 install-tools install-dkms uninstall: export BT_ROOT = $(DESTDIR)$(PREFIX)
 dkms-dir = "$$BT_ROOT/src/brtally-$(VERSION)"
+# People unpack and clone sources in that very place. We install no Makefile there.
+holds-checkout = [ -e $(dkms-dir)/Makefile ]
 
 manual: build/brtally.1
 
@@ -35,6 +37,8 @@ install-tools: userspace manual
 
 # Kbuild compiles all that it finds, so no file of an earlier installation may stay.
 install-dkms:
+	@! $(holds-checkout) || \
+		! printf '%s is a source tree; move it, or give another PREFIX\n' $(dkms-dir) >&2
 	rm -rf $(dkms-dir)
 	@for file in $(DKMS_FILES); do install -D -m 644 $$file $(dkms-dir)/$$file || exit; done
 	sed 's/@VERSION@/$(VERSION)/' packaging/dkms.conf >$(dkms-dir)/dkms.conf
@@ -43,7 +47,8 @@ install-dkms:
 uninstall:
 	rm -f $(foreach name,$(PROGRAMS),"$$BT_ROOT/bin/$(name)" "$$BT_ROOT/share/man/man1/$(name).1")
 	rm -f "$$BT_ROOT/share/bash-completion/completions/brtally"
-	rm -rf "$$BT_ROOT/include/brtally" "$$BT_ROOT/share/doc/brtally" $(dkms-dir)
+	rm -rf "$$BT_ROOT/include/brtally" "$$BT_ROOT/share/doc/brtally"
+	$(holds-checkout) || rm -rf $(dkms-dir)
 
 deb:
 	@packaging/deb $(VERSION)
