@@ -33,18 +33,10 @@ static bool show_number(struct names *names, const char *key, size_t number)
 	return is_new;
 }
 
-static void show_path(const char *path)
-{
-	char *copy = bt_need(strdup(path));
-
-	puts(bt_tame(copy, ""));
-	free(copy);
-}
-
 static void show_file(struct writer *writer, const char *key, struct bt_text *text)
 {
 	if (show_number(&writer->files, key, text ? text->number + 1 : 0))
-		show_path(text ? bt_text_path(&writer->book->lines->texts, text) : "???");
+		bt_put_tame(text ? bt_text_path(&writer->book->lines->texts, text) : "???", "");
 }
 
 static void show_object(struct writer *writer, const char *key, const struct bt_origin *origin)
@@ -54,11 +46,11 @@ static void show_object(struct writer *writer, const char *key, const struct bt_
 	if (!origin)
 		puts("???");
 	else if (origin->code)
-		show_path(origin->code->path);
+		bt_put_tame(origin->code->path, "");
 	else if (origin->object.kind == BT_OBJECT_KERNEL)
 		puts("vmlinux");
 	else
-		show_path(origin->object.name);
+		bt_put_tame(origin->object.name, "");
 }
 
 /* The keys start with "c" for a callee. Returns where the function starts. */

@@ -1,18 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /* A tracefile, as geninfo(1) describes it. */
-#include <stdlib.h>
-
 #include "coverage.h"
 #include "export.h"
 #include "lib/program.h"
-
-static void put_last_field(const char *text, const char *separators)
-{
-	char *copy = bt_need(strdup(text));
-
-	puts(bt_tame(copy, separators));
-	free(copy);
-}
 
 static void show_functions(const struct bt_covered_file *file)
 {
@@ -20,11 +10,11 @@ static void show_functions(const struct bt_covered_file *file)
 
 	for (size_t i = 0; i < file->nr_functions; i++) {
 		printf("FN:%u,", file->functions[i].line);
-		put_last_field(file->functions[i].name, ",<>&\"");
+		bt_put_tame(file->functions[i].name, ",<>&\"");
 	}
 	for (size_t i = 0; i < file->nr_functions; i++) {
 		printf("FNDA:%llu,", file->functions[i].calls);
-		put_last_field(file->functions[i].name, ",<>&\"");
+		bt_put_tame(file->functions[i].name, ",<>&\"");
 		hit += !!file->functions[i].calls;
 	}
 	printf("FNF:%zu\nFNH:%zu\n", file->nr_functions, hit);
@@ -78,7 +68,7 @@ void bt_export_lcov(const struct bt_book *book)
 		if (!file->text->found && !nr_missing++)
 			missing = file->text;
 		fputs("TN:\nSF:", stdout);
-		put_last_field(file->path, "");
+		bt_put_tame(file->path, "");
 		show_functions(file);
 		show_branches(file);
 		show_lines(file);

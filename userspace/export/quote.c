@@ -2,6 +2,7 @@
 #include <linux/types.h>
 #include <stdio.h>
 
+#include "lib/program.h"
 #include "quote.h"
 
 /* The length of the character that @c starts, by RFC 3629, or 0. @c is not ASCII. */
@@ -26,8 +27,8 @@ void bt_json_escape(const char *text)
 
 		if (!length)
 			fputs("\\ufffd", stdout);
-		else if (*c < ' ' || *c == '"' || *c == '\\' || *c == 0x7f)
-			printf("\\u%04x", *c);
+		else if (bt_control_length((const char *)c) || *c == '"' || *c == '\\')
+			printf("\\u%04x", c[length - 1]);
 		else
 			fwrite_unlocked(c, 1, length, stdout);
 		c += length ?: 1;

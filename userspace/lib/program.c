@@ -45,12 +45,27 @@ void bt_status_erase(void)
 	has_status = false;
 }
 
+/* Terminals also obey U+0080 to U+009F, of which one stands for ESC [. */
+size_t bt_control_length(const char *text)
+{
+	const unsigned char *c = (const unsigned char *)text;
+
+	return c[0] == 0xc2 && c[1] >= 0x80 && c[1] <= 0x9f ? 2 : !!iscntrl(*c);
+}
+
 char *bt_tame(char *text, const char *others)
 {
 	for (char *c = text; *c; c++)
-		if (iscntrl((unsigned char)*c) || strchr(others, *c))
-			*c = '?';
+		memset(c, '?', bt_control_length(c) ?: !!strchr(others, *c));
 	return text;
+}
+
+void bt_put_tame(const char *text, const char *others)
+{
+	char *copy = bt_need(strdup(text));
+
+	puts(bt_tame(copy, others));
+	free(copy);
 }
 
 /* File names must not be able to forge a line or steer the terminal. */

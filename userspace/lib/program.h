@@ -59,8 +59,14 @@ void bt_free_pages(void *pages, size_t size);
 /* Returns a string to free(). */
 __printf(1, 2) char *bt_format(const char *format, ...);
 
+/* The bytes of the control character that @text starts with, in UTF-8; or 0. */
+size_t bt_control_length(const char *text);
+
 /* Replaces control characters and any of @others, so that @text stays one line or word. */
 char *bt_tame(char *text, const char *others);
+
+/* As puts() of a tame copy. */
+void bt_put_tame(const char *text, const char *others);
 
 /* Dies unless all that was printed to standard output has been written. */
 void bt_flush_output(void);

@@ -154,8 +154,8 @@ static void read_lines(struct bt_text *text)
 		for (char *c = end; c > line && isspace((u8)c[-1]);)
 			*--c = '\0';
 		for (char *c = line; *c; c++)
-			if (iscntrl((u8)*c) && *c != '\t')
-				*c = '?';
+			if (*c != '\t')
+				memset(c, '?', bt_control_length(c));
 		*bt_append(&text->lines, &text->nr_lines) = line;
 	}
 }
