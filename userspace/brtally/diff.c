@@ -35,7 +35,7 @@ static const char usage[] =
 	"  brtally diff --module ./foo.ko good* --vs bad*\n";
 
 /* What must be the same in all captures for their counts to compare. */
-static const char *const scope[] = { "mode", "filter", "contexts", "privilege", "cpus" };
+static const char *const scope[] = { "mode", "filter", "contexts", "privilege", "cpus", "pid" };
 
 struct request {
 	const char **paths;
@@ -106,13 +106,21 @@ static bool parse_options(struct request *request, int argc, char **argv)
 	return true;
 }
 
+/* Each run has PIDs of its own. */
+static bool differs(const char *setting, const char *a, const char *b)
+{
+	if (!strcmp(setting, "pid") && strcmp(a, "all") && strcmp(b, "all"))
+		return false;
+	return strcmp(a, b);
+}
+
 /* @first has the values of the first capture that tells them. Each is told of once. */
 static void check_scope(const struct bt_capture *capture, char **first, bool *was_told)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(scope); i++) {
 		char *value = bt_capture_value(capture, "settings", scope[i]);
 
-		if (value && first[i] && strcmp(value, first[i]) && !was_told[i]) {
+		if (value && first[i] && differs(scope[i], value, first[i]) && !was_told[i]) {
 			bt_warn("%s has %s '%s', not '%s', so other code may have been traced",
 				capture->path, scope[i], value, first[i]);
 			was_told[i] = true;
