@@ -53,6 +53,13 @@ check "-o keeps the captures" [ "$(cd kept && echo [!o]*)" = \
 	'failed-002 failed-003 failed-004 failed-005 passed-001' ]
 check "and the output" grep -qx 'this is run 3' kept/output-003
 check "it does not mix them with older ones" ends 1 'kept: File exists' -o kept -- true
+cat >late <<END
+[ -e second ] || exec touch second
+(while grep -q 1 $bt/enable; do :; done; kill -INT \$PPID) &
+exit 1
+END
+check "Ctrl-C while the last run is saved loses nothing" ends 0 'run 2 failed' \
+	-n 2 --command-only --stop-on none -- sh late
 check "only failures are not ranked" ends 3 '0 runs passed and 2 failed' -n 2 --stop-on none -- false
 check "a wrong file is refused at once" ends 1 'not a module' --module /bin/busybox --stop-on none true
 check "a command that cannot be run" ends 126 'cannot run' --stop-on none -- ./runs

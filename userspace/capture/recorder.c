@@ -109,6 +109,14 @@ void bt_recorder_begin(const struct bt_recorder_options *options)
 	atexit(hand_back);
 }
 
+void bt_recorder_drop_signals(void)
+{
+	struct signalfd_siginfo info;
+
+	while (read(recorder.signals, &info, sizeof(info)) > 0)
+		;
+}
+
 void bt_recorder_end(void)
 {
 	hand_back();
