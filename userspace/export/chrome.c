@@ -2,7 +2,6 @@
 /* Flight recordings in the Trace Event Format: a process for each window, a thread for each CPU. */
 #include <linux/kernel.h>
 #include <stdlib.h>
-#include <sys/mman.h>
 
 #include "capture/flight.h"
 #include "export.h"
@@ -299,7 +298,7 @@ static void show_recording(struct timeline *timeline, const struct bt_flight *fl
 		bt_flight_window(flight, recording, &recording->tracks[i], &window);
 		show_track(timeline, &window, memory, loss);
 	}
-	munmap(memory, BT_HISTORY_MEMORY);
+	bt_free_pages(memory, BT_HISTORY_MEMORY);
 }
 
 void bt_export_chrome(const struct bt_flight *flight, u64 loss[BT_NR_LOSSES])

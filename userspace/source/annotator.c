@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/kernel.h>
-#include <linux/string_helpers.h>
 #include <stdlib.h>
 
 #include "annotator.h"
@@ -24,11 +23,6 @@ static void show_margin(struct seq_file *m, unsigned int depth, int indent)
 	seq_printf(m, "%*s", COUNT_WIDTH + LINE_WIDTH + 3, "");
 	show_bars(m, depth);
 	seq_printf(m, "%*s", indent, "");
-}
-
-static void show_name(struct seq_file *m, const struct bt_routine *routine)
-{
-	seq_escape_str(m, routine->name, ESCAPE_OCTAL | ESCAPE_NAP | ESCAPE_APPEND, "\\");
 }
 
 static void show_fork(struct seq_file *m, const struct bt_row *row, unsigned int depth, int indent)
@@ -124,7 +118,7 @@ static void show_routine(struct bt_annotator *annotator, const struct bt_routine
 		if (line->place.file != file) {
 			show_margin(m, depth, 0);
 			if (depth)
-				show_name(m, routine);
+				bt_routine_show(m, routine);
 			file = line->place.file;
 			seq_printf(m, "%sin %s\n", depth ? "() " : "", file->name);
 			next = 0;
@@ -215,7 +209,7 @@ static void show_copy(struct bt_annotator *annotator, const struct bt_sheet *she
 	struct seq_file *m = annotator->m;
 
 	seq_putc(m, '\n');
-	show_name(m, routine);
+	bt_routine_show(m, routine);
 	seq_printf(m, " in %s, inlined into ", routine->file ? routine->file->name : "?");
 	bt_function_show(m, sheet->accounts[0]->function);
 	seq_printf(m, " at %s:%u: calls %llu\n", call->place.file->name, call->place.line,

@@ -5,6 +5,7 @@
 #include "bisect.h"
 #include "book.h"
 #include "lib/program.h"
+#include "lib/symbols.h"
 #include "split.h"
 
 struct bt_account *bt_book_account(const struct bt_book *book, const struct bt_function *function)
@@ -121,9 +122,7 @@ void bt_book_close(struct bt_book *book)
 	bt_view_free(&book->branches);
 	bt_view_free(&book->calls);
 	free(book->profile.records);
-	free(book->profile.ends);
-	free(book->profile.symbols);
-	free(book->profile.strings);
+	bt_profile_free(&book->profile);
 	bt_lines_close(book->lines);
 }
 

@@ -320,12 +320,16 @@ const char *bt_lines_text(struct bt_lines *lines, const struct bt_place *place)
 	return bt_text_line(&lines->texts, place->file, place->line);
 }
 
+void bt_routine_show(struct seq_file *m, const struct bt_routine *routine)
+{
+	seq_escape_str(m, routine->name, ESCAPE_OCTAL | ESCAPE_NAP | ESCAPE_APPEND, "\\");
+}
+
 void bt_place_show(struct seq_file *m, const struct bt_place *place)
 {
 	for (; bt_place_caller(place); place = bt_place_caller(place)) {
 		seq_printf(m, "%s:%u (", place->file->name, place->line);
-		seq_escape_str(m, place->routine->name, ESCAPE_OCTAL | ESCAPE_NAP | ESCAPE_APPEND,
-			       "\\");
+		bt_routine_show(m, place->routine);
 		seq_puts(m, ") inlined at ");
 	}
 	seq_printf(m, "%s:%u", place->file->name, place->line);

@@ -72,6 +72,9 @@ const struct bt_place *bt_lines_find(struct bt_lines *lines, const struct bt_fun
 /* The source of that line, with its indent; NULL if the file is not to be found. */
 const char *bt_lines_text(struct bt_lines *lines, const struct bt_place *place);
 
+/* Prints its name, with escapes. */
+void bt_routine_show(struct seq_file *m, const struct bt_routine *routine);
+
 /* Prints "fs/open.c:31", or such as "err.h:41 (IS_ERR) inlined at fs/open.c:31". */
 void bt_place_show(struct seq_file *m, const struct bt_place *place);
 
