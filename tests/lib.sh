@@ -16,6 +16,15 @@ check() {
 	fi
 }
 
+# Usage: commands_of PAGE [NUMBER]
+# Prints the sh blocks of a Markdown page, or only the one with that number, from 1.
+commands_of() {
+	awk -v wanted="${2-}" '
+		/^```/ { copy = $0 == "```sh" && (++n == wanted || wanted == ""); next }
+		copy { print; found = 1 }
+		END { exit !found }' "$1"
+}
+
 # Usage: skip WHAT WHY
 skip() {
 	printf 'ok - %s # SKIP %s\n' "$1" "$2"

@@ -1,9 +1,10 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=sh
-# brtally blame on the race of the manual, and how it treats its runs.
+# brtally blame on the race of the guide, and how it treats its runs.
 . tests/guest/diagnose-lib.sh
 
 step 1
+step 6
 cp -r bad /out/rebooted
 
 state() {
@@ -11,7 +12,7 @@ state() {
 }
 
 state >before
-step 3
+step 11
 check "the guilty branch is first, with its file and line" first_is_guilty
 check "and its source" grep -q 'race.c:[0-9]*: if (READ_ONCE(expired))' out
 check "WARN_ON_ONCE() has failed several runs" [ "$(grep -c 'failed: WARNING.*race_audit' err)" -ge 2 ]

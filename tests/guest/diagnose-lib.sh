@@ -3,10 +3,9 @@
 # Sourced by the tests of diff and blame.
 . tests/guest/lib.sh
 
-# Usage: step NUMBER, which runs that block of docs/reference/diagnose.md
+# Usage: step NUMBER, which runs that block of docs/guide.md
 step() {
-	awk -v wanted="$1" '/^```/ { copy = $0 == "```sh" && ++n == wanted; next } copy' diagnose.md |
-		sh >out 2>err
+	commands_of guide.md "$1" | sh >out 2>err
 	head -n 12 out | sed 's/^/# /'
 }
 

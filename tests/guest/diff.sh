@@ -4,8 +4,9 @@
 . tests/guest/diagnose-lib.sh
 
 step 1
+step 6
 check "the move fails with EINVAL" grep -q 'Invalid argument' err
-step 2
+step 7
 brtally report good branches >good.txt
 brtally report bad branches |
 	awk 'NR == FNR { good[$3] = $0; next } $3 in good && good[$3] != $0 { print $3 }' good.txt - |
@@ -27,7 +28,7 @@ finds() {
 mkdir -p /tmp/a /tmp/b/c
 : >/tmp/file
 check "rmdir: ENOTEMPTY" finds simple_empty 'rmdir /tmp/a' 'rmdir /tmp/b'
-check "link: EXDEV" finds do_linkat 'ln /tmp/file /tmp/link' 'ln /tmp/file /tmp/bad/link'
+check "link: EXDEV" finds do_linkat 'ln /tmp/file /tmp/link' 'ln /tmp/file /tmp/demo-bad/link'
 check "kill: ESRCH" finds '\(pid_task\|kill_pid_info[a-z_]*\)' 'kill -0 1' 'kill -0 4242'
 check "sysctl: EINVAL" finds do_proc_dointvec_minmax_conv 'sysctl -w vm.swappiness=50' \
 	'sysctl -w vm.swappiness=500'

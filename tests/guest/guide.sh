@@ -1,14 +1,13 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=sh
-# The commands of docs/guide.md, as the page has them.
+# The commands of docs/guide.md, as the page has them. diff.sh and blame.sh run blocks 6, 7 and 11.
 . tests/guest/lib.sh
-
-awk -v to="$tmp/step" '/^```/ { copy = $0 == "```sh"; n += copy; next } copy { print >(to n) }' guide.md
 
 # Usage: step NUMBER, which runs that block in this shell
 step() {
+	commands_of /work/docs/guide.md "$1" >"$tmp/step"
 	# shellcheck source=/dev/null
-	. "$tmp/step$1" >"$tmp/output" 2>&1
+	. "$tmp/step" >"$tmp/output" 2>&1
 	sed 's/^/# /' "$tmp/output"
 }
 
@@ -17,7 +16,7 @@ prints() {
 	grep -qE "$1" "$tmp/output"
 }
 
-check "the page has the five blocks that this runs" [ "$(find "$tmp" -name 'step*' | wc -l)" = 5 ]
+check "the page has the blocks that the tests run" [ "$(grep -cx '...sh' docs/guide.md)" = 11 ]
 step 1
 step 2
 check "the move fails with EINVAL" prints 'Invalid argument'
@@ -37,3 +36,14 @@ step 4
 check "with the cause removed, the move works and nothing flips" [ ! -s "$tmp/output" ]
 step 5
 check "the page cleans up" [ -z "$(cat "$tmp/output"; find /tmp -name 'demo-*')" ]
+
+step 8
+check "the log has the branch that led to the WARN" prints 'brtally: .* taken choose\+'
+check "ahead of the report" prints 'WARNING: .* provoke_warn'
+step 9
+check "the capture gives its line" prints ' taken choose\+.*  # .*bugs\.c:[0-9]+'
+step 10
+check "the recorder is put away" [ "$(cat "$tmp/output" $bt/mode)" = count ]
+
+# shellcheck source=tests/guest/pages.sh
+. tests/guest/pages.sh

@@ -19,6 +19,8 @@ fi
 
 record first ./phases 0 1 2 0
 record second ./phases 3 3
+cp phases server
+check "the page's record runs" sh -c "$(commands_of order.md | head -n 1) && mv run1 /out"
 for name in kernel kernel-too; do
 	insmod scoped.ko
 	check "$name is recorded" brtally record -o /out/$name --no-trace --interval-ms 0 -- \

@@ -40,8 +40,7 @@ nothing_is_at() {
 	[ "$(echo "$1"*)" = "$1*" ]
 }
 
-# shellcheck disable=SC2016 # the backquotes are Markdown's
-sed -n '/^```sh$/,/^```$/{/^```/!p}' /work/captures.md | sh >manual 2>&1
+commands_of /work/captures.md | sh >manual 2>&1
 check "the manual's commands verify a capture" grep -q 'libipt agree' manual
 check "and write the others" [ "$(grep -cE 'wrote (run2|bug|/tmp/run3); exact: yes' manual)" = 3 ]
 echo >$bt/clear
