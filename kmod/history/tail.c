@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The last lines come from the last bytes: more and more of those, until they are enough. */
+/*
+ * The last lines come from the last bytes: more and more of those, until they are enough.
+ * One timer tick would fill them all, so the insides of interrupts that ended are left out.
+ */
 #include <linux/cache.h>
 #include <linux/kernel.h>
 #include <linux/minmax.h>
@@ -11,15 +14,18 @@
 
 #define FIRST_BYTES	(BT_TAIL_MAX_BYTES / 64)
 #define GROWTH		4
-/* For each pass, of which there are at most 11. The most bytes take about half of it. */
+/* For each pass, of which there are at most 12. The most bytes take about half of it. */
 #define MAX_WORK	40000000
 #define LINE_SIZE	1024
 
 struct tail {
 	struct bt_window window;
 	struct bt_history *history;
-	u64 nr_lines;
-	u8 depths[BT_TAIL_MAX_LINES];	/* of the last lines, as a ring */
+	u64 nr_lines;			/* that are not left out */
+	u64 nr_known;			/* of those, with a known context */
+	/* By context: the lines before this one are of interrupts that ended. */
+	u64 ended_before[BT_CONTEXT_UNKNOWN];
+	u64 next;			/* the number of the next line, of all */
 
 	void (*print)(void *ctx, const char *line);
 	struct seq_file file;
@@ -29,6 +35,56 @@ struct tail {
 #define OWN_SIZE	ALIGN(sizeof(struct tail), SMP_CACHE_BYTES)
 
 static_assert(OWN_SIZE + BT_HISTORY_MIN_MEMORY <= BT_TAIL_MEMORY);
+
+/* Whether @line stands and falls with the interrupt that it is in, if any. */
+static bool goes_with_context(const struct bt_line *line)
+{
+	return line->context != BT_CONTEXT_UNKNOWN && line->type < BT_LINE_TASK;
+}
+
+/* Returns how many of the lines that stay have a known context. */
+static u64 count_lines(struct tail *tail)
+{
+	u64 nr_in[BT_CONTEXT_UNKNOWN] = {}, nr_known = 0, nr_others = 0;
+
+	memset(tail->ended_before, 0, sizeof(tail->ended_before));
+	for (u64 i = 0; bt_history_next(tail->history); i++) {
+		const struct bt_line *line = tail->history->line;
+
+		if (!goes_with_context(line)) {
+			nr_others++;
+			continue;
+		}
+		nr_in[line->context]++;
+		nr_known++;
+		/* Each context can interrupt only those before it. */
+		for (unsigned int inner = line->context + 1; inner < BT_CONTEXT_UNKNOWN; inner++) {
+			tail->ended_before[inner] = i;
+			nr_known -= nr_in[inner];
+			nr_in[inner] = 0;
+		}
+	}
+	tail->nr_lines = nr_known + nr_others;
+	return nr_known;
+}
+
+static void rewind_lines(struct tail *tail)
+{
+	bt_history_rewind(tail->history);
+	tail->next = 0;
+}
+
+static const struct bt_line *next_line(struct tail *tail)
+{
+	while (bt_history_next(tail->history)) {
+		const struct bt_line *line = tail->history->line;
+		u64 number = tail->next++;
+
+		if (!goes_with_context(line) || number >= tail->ended_before[line->context])
+			return line;
+	}
+	return NULL;
+}
 
 /* Counts the lines of the last @size bytes. Returns false if that is too much work. */
 static bool try_bytes(struct tail *tail, const struct bt_window *window, size_t size)
@@ -41,8 +97,7 @@ static bool try_bytes(struct tail *tail, const struct bt_window *window, size_t 
 	tail->nr_lines = 0;
 	if (tail->history->survey.gave_up)
 		return false;
-	while (bt_history_next(tail->history))
-		tail->depths[tail->nr_lines++ % BT_TAIL_MAX_LINES] = tail->history->line->depth;
+	tail->nr_known = count_lines(tail);
 	return true;
 }
 
@@ -56,7 +111,7 @@ static void find_lines(struct tail *tail, const struct bt_window *window, unsign
 
 		/* The first lines lack their callers, so they may show what is to be hidden. */
 		if (size >= limit || survey->cut_off ||
-		    (has_ending && tail->nr_lines > 2 * nr_lines))
+		    (has_ending && tail->nr_known > 2 * nr_lines))
 			return;
 	}
 	if (size > FIRST_BYTES)
@@ -103,6 +158,7 @@ void bt_history_tail(const struct bt_window *window, void *memory, unsigned int 
 {
 	struct bt_style style = { .outdent = BT_MAX_DEPTH, .for_log = true };
 	struct tail *tail = memset(memory, 0, sizeof(*tail));
+	const struct bt_line *line;
 	u64 first;
 
 	tail->window = *window;
@@ -113,19 +169,23 @@ void bt_history_tail(const struct bt_window *window, void *memory, unsigned int 
 		return;
 	find_lines(tail, window, nr_lines);
 	first = tail->nr_lines - min_t(u64, nr_lines, tail->nr_lines);
-	for (u64 i = first; i < tail->nr_lines; i++)
-		style.outdent = min_t(unsigned int, style.outdent,
-				      tail->depths[i % BT_TAIL_MAX_LINES]);
-	if (!tail->nr_lines)
+	if (!tail->nr_lines) {
 		print_heading(tail, 0);
+		return;
+	}
+	rewind_lines(tail);
+	for (u64 i = 0; (line = next_line(tail)); i++) {
+		if (i >= first)
+			style.outdent = min_t(unsigned int, style.outdent, line->depth);
+	}
 
-	bt_history_rewind(tail->history);
-	for (u64 i = 0; i < tail->nr_lines && bt_history_next(tail->history); i++) {
+	rewind_lines(tail);
+	for (u64 i = 0; (line = next_line(tail)); i++) {
 		if (i < first)
 			continue;
 		if (i == first)
 			print_heading(tail, tail->nr_lines - first);
-		bt_show_time(begin_line(tail), window, tail->history->line->tsc, 0);
+		bt_show_time(begin_line(tail), window, line->tsc, 0);
 		bt_show_line(&tail->file, tail->history, style);
 		end_line(tail);
 	}

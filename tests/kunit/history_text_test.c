@@ -377,6 +377,21 @@ static void history_gives_the_log_no_address(struct kunit *test)
 	KUNIT_EXPECT_STREQ(test, history_tail(rig, 3), "# cpu 0: nothing was traced\n");
 }
 
+static void history_spares_the_log_an_interrupt_that_ended(struct kunit *test)
+{
+	static const char trace[] =
+		"psb tsc:1 fup:0 psbend tnt:1 fup:12 tip:20 tnt:0 tip:12 fup:12 tip:20 tnt:1 stop:22";
+	struct history_rig *rig = start(test, CALLER HANDLER, NAMES("a", "b", "asm_sysvec_x"),
+					trace);
+
+	KUNIT_EXPECT_STREQ(test, history_tail(rig, 4),
+			   "# cpu 0: the last 4 lines\n"
+			   "0.000000001 taken b+0x0/0x10\n"
+			   "0.000000001 interrupt asm_sysvec_x at b+0x2/0x10\n"
+			   "0.000000001 interrupt asm_sysvec_x at b+0x2/0x10\n"
+			   "0.000000001   taken asm_sysvec_x+0x0/0x10\n");
+}
+
 static void history_keeps_to_its_limit_of_work(struct kunit *test)
 {
 	struct history_rig *rig = start(test, CALLER, NAMES("a", "b"), "sync:0 tnt:111111");
@@ -406,6 +421,7 @@ static struct kunit_case cases[] = {
 	KUNIT_CASE(history_tells_times),
 	KUNIT_CASE(history_merges_cpus_by_time),
 	KUNIT_CASE(history_gives_the_log_no_address),
+	KUNIT_CASE(history_spares_the_log_an_interrupt_that_ended),
 	KUNIT_CASE(history_keeps_to_its_limit_of_work),
 	{}
 };
