@@ -31,7 +31,7 @@ int brtally_stop(void);
  * In flight mode, keeps every CPU's history up to this call and logs the last
  * lines of this one's. In count mode, tracing stops until `enable` is written.
  *
- * Return: false if tracing is off, or if the rate limit skipped this call.
+ * Return: false if tracing is off, the rate limit skipped this call, or the log was busy.
  */
 bool brtally_freeze(const char *reason);
 

@@ -63,7 +63,8 @@ int bt_nmi_init(void (*function)(void))
 	int err;
 
 	called = function;
-	err = register_nmi_handler(NMI_LOCAL, answer, NMI_FLAG_FIRST, KBUILD_MODNAME "_call");
+	/* Not first: a single-entry CPU has only so many bytes of trace left to take its PMI. */
+	err = register_nmi_handler(NMI_LOCAL, answer, 0, KBUILD_MODNAME "_call");
 	if (err)
 		return err;
 	err = register_nmi_handler(NMI_UNKNOWN, claim_echo, 0, KBUILD_MODNAME "_call");

@@ -212,8 +212,11 @@ static int nmi_handler(unsigned int type, struct pt_regs *regs)
 		bt_stat_add(causes == BT_PMI_TOPA ? BT_STAT_UNTRACED_PMIS : BT_LOSS_NMI, 1);
 		this_cpu_write(bt_cpus.ring.missed_nmi, cpu->topa.circular);
 	}
-	if (!(causes & BT_PMI_TOPA))
+	if (!(causes & BT_PMI_TOPA)) {
+		/* Our PMI may come during the other handlers, whose trace could fill the region. */
+		bt_cpu_next_region();
 		return NMI_DONE;
+	}
 	bt_pmi_acknowledge();
 	bt_service_pmi();
 	return NMI_HANDLED;

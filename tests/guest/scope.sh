@@ -79,7 +79,9 @@ echo 1 >$bt/cpus
 begin
 taskset 1 sh -c "$zeroes count=11"
 taskset 2 sh -c "$zeroes count=500"
-check "only the chosen CPU traces" [ "$(theirs tracing)" = 1 ]
+# From another CPU, it might be seen in a slice.
+check "only the chosen CPU traces" \
+	[ "$(taskset 2 ptemu stats | sed -n 's/^tracing //p')" = 1 ]
 check "only its work counts" has_calls read_zero 500
 echo 0 >>$bt/cpus
 taskset 1 sh -c "$zeroes count=11"

@@ -27,36 +27,32 @@ static int open_regular(const char *path, size_t *size)
 void *bt_file_read(const char *path, size_t limit, size_t *size)
 {
 	int fd = open_regular(path, size);
-	size_t done = 0;
-	char *bytes;
+	size_t done = 0, room = *size + 1;
+	char *bytes = NULL;
+	ssize_t got;
 
-	if (*size > limit)
-		bt_die("%s: larger than %zu bytes", path, limit);
-	bytes = bt_need(malloc(*size + 1));
-	while (done < *size) {
-		ssize_t got = read(fd, bytes + done, *size - done);
-
+	/* Files in /proc claim to be empty. */
+	do {
+		if (*size > limit || done > limit)
+			bt_die("%s: larger than %zu bytes", path, limit);
+		if (done == room)
+			room *= 2;
+		bytes = bt_need(realloc(bytes, room));
+		got = read(fd, bytes + done, room - done);
 		if (got < 0)
 			bt_die("%s: %m", path);
-		if (!got)
-			bt_die("%s: shrank while it was read", path);
 		done += got;
-	}
+	} while (got);
 	bytes[done] = '\0';
+	*size = done;
 	close(fd);
 	return bytes;
-}
-
-/* A mapping cannot be empty. */
-static size_t mapped_size(size_t size)
-{
-	return size ?: 1;
 }
 
 const u8 *bt_file_map(const char *path, size_t *size)
 {
 	int fd = open_regular(path, size);
-	void *bytes = mmap(NULL, mapped_size(*size), PROT_READ, MAP_PRIVATE, fd, 0);
+	const void *bytes = *size ? mmap(NULL, *size, PROT_READ, MAP_PRIVATE, fd, 0) : "";
 
 	if (bytes == MAP_FAILED)
 		bt_die("%s: cannot map: %m", path);
@@ -66,7 +62,8 @@ const u8 *bt_file_map(const char *path, size_t *size)
 
 void bt_file_unmap(const u8 *bytes, size_t size)
 {
-	munmap((void *)bytes, mapped_size(size));
+	if (size)
+		munmap((void *)bytes, size);
 }
 
 void bt_file_release(const u8 *bytes, size_t size)
