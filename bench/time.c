@@ -129,7 +129,9 @@ static size_t memory_needed(struct bt_trace *trace)
 /* No more than a decoder has in the module. */
 static size_t usual_memory(const struct bt_trace *trace)
 {
-	return trace->nr_buffers ? min(bt_pt_memory_for(trace->buffers), BT_PT_DEFAULT_MEMORY) : 0;
+	if (!trace->nr_buffers)
+		return 0;
+	return min(bt_pt_memory_for(trace, trace->buffers), BT_PT_DEFAULT_MEMORY);
 }
 
 int main(int argc, char **argv)

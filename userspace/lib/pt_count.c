@@ -29,6 +29,7 @@
 #define MAX_PARTS	16
 /* Enough for the 200,000 edges of a compiler. */
 #define MAX_MEMORY	(4 * BT_PT_DEFAULT_MEMORY)
+#define MEMORY_PER_CODE	4
 
 struct part {
 	u64 run_up, from, to;	/* offsets in the buffer */
@@ -48,10 +49,15 @@ struct part {
 	u64 start_offset;
 };
 
-/* Zeroing all of it would be a good part of a short trace's time. */
-size_t bt_pt_memory_for(const struct bt_buffer *buffer)
+/* Neither a short trace nor little code can fill much, and zeroing it takes time. */
+size_t bt_pt_memory_for(const struct bt_trace *trace, const struct bt_buffer *buffer)
 {
-	return min_t(u64, ALIGN_DOWN(SZ_4M + bt_buffer_size(buffer), SZ_2M), MAX_MEMORY);
+	u64 size = 0;
+
+	for (size_t i = 0; i < trace->image.nr; i++)
+		size += MEMORY_PER_CODE * min_t(u64, trace->image.segments[i].size, MAX_MEMORY);
+	size = min_t(u64, size, bt_buffer_size(buffer));
+	return min_t(u64, ALIGN_DOWN(SZ_4M + size, SZ_2M), MAX_MEMORY);
 }
 
 static void start_decoder(struct part *part)
@@ -70,7 +76,7 @@ static void start_decoder(struct part *part)
 		config.ranges[i].first = trace->filter.ranges[i].first;
 		config.ranges[i].last = trace->filter.ranges[i].last;
 	}
-	part->memory_size = trace->decoder_memory ?: bt_pt_memory_for(part->pass.buffer);
+	part->memory_size = trace->decoder_memory ?: bt_pt_memory_for(trace, part->pass.buffer);
 	part->memory = bt_alloc_pages(part->memory_size);
 	part->pt = bt_need(bt_pt_init(part->memory, part->memory_size, &config));
 }

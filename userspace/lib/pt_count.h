@@ -6,7 +6,7 @@
 #include "pass.h"
 
 /* What a decoder gets, unless the trace says otherwise. */
-size_t bt_pt_memory_for(const struct bt_buffer *buffer);
+size_t bt_pt_memory_for(const struct bt_trace *trace, const struct bt_buffer *buffer);
 
 void bt_pt_count(struct bt_pass *pass);
 
