@@ -12,6 +12,8 @@
 /* 20: je 22; 22: iret */
 #define HANDLER		" @20 74 00 48 cf"
 
+#define TICK		" fup:12 tip:20 "
+
 #define RETPOLINE	" @10 e8 01 00 00 00 cc 48 89 04 24 c3 "
 
 #define AND_BACK	" stop:10 'long\tname out:8 'sh in:7 pge:10 tnt:1 tip:5 tnt:0 stop:7"
@@ -379,8 +381,8 @@ static void history_gives_the_log_no_address(struct kunit *test)
 
 static void history_spares_the_log_an_interrupt_that_ended(struct kunit *test)
 {
-	static const char trace[] =
-		"psb tsc:1 fup:0 psbend tnt:1 fup:12 tip:20 tnt:0 tip:12 fup:12 tip:20 tnt:1 stop:22";
+	static const char trace[] = "psb tsc:1 fup:0 psbend tnt:1" TICK "tnt:0 tip:12" TICK
+				    "tnt:1 stop:22";
 	struct history_rig *rig = start(test, CALLER HANDLER, NAMES("a", "b", "asm_sysvec_x"),
 					trace);
 
