@@ -39,7 +39,8 @@ static_assert(OWN_SIZE + BT_HISTORY_MIN_MEMORY <= BT_TAIL_MEMORY);
 /* Whether @line stands and falls with the interrupt that it is in, if any. */
 static bool goes_with_context(const struct bt_line *line)
 {
-	return line->context != BT_CONTEXT_UNKNOWN && line->type < BT_LINE_TASK;
+	return line->context != BT_CONTEXT_UNKNOWN &&
+	       (line->type < BT_LINE_TASK || line->type == BT_LINE_END);
 }
 
 /* Returns how many of the lines that stay have a known context. */

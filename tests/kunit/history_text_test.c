@@ -392,6 +392,14 @@ static void history_spares_the_log_an_interrupt_that_ended(struct kunit *test)
 			   "0.000000001 interrupt asm_sysvec_x at b+0x2/0x10\n"
 			   "0.000000001 interrupt asm_sysvec_x at b+0x2/0x10\n"
 			   "0.000000001   taken asm_sysvec_x+0x0/0x10\n");
+
+	/* Only the end tells that the first one has ended. */
+	rig->window.ending = BT_END_AT_INTERRUPT;
+	KUNIT_EXPECT_STREQ(test, history_tail(rig, 3),
+			   "# cpu 0: the last 3 lines\n"
+			   "0.000000001 taken b+0x0/0x10\n"
+			   "0.000000001 interrupt asm_sysvec_x at b+0x2/0x10\n"
+			   "0.000000001 end at b+0x2/0x10\n");
 }
 
 static void history_keeps_to_its_limit_of_work(struct kunit *test)
