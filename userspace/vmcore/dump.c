@@ -8,6 +8,8 @@
 #include "dump.h"
 #include "lib/program.h"
 
+#define CACHED_PAGES	65536
+
 /* The widest that the module area is in any configuration. */
 #define MODULES_START	0xffffffffa0000000ULL
 #define MODULES_END	0xffffffffff000000ULL
@@ -111,6 +113,8 @@ void bt_dump_open(struct bt_dump *dump, const char *path)
 	dump->ctx = bt_need(kdump_new());
 	/* A mapping of a truncated file would raise SIGBUS. */
 	kdump_set_number_attr(dump->ctx, KDUMP_ATTR_FILE_MMAP_POLICY, KDUMP_MMAP_NEVER);
+	/* libkdumpfile 0.5.1 can crash as its cache evicts. Only used pages take memory. */
+	kdump_set_number_attr(dump->ctx, "cache.size", CACHED_PAGES);
 	if (kdump_open_fd(dump->ctx, dump->fd) ||
 	    kdump_set_string_attr(dump->ctx, KDUMP_ATTR_OSTYPE, "linux"))
 		bt_die("%s: cannot be read as a crash dump: %s", path,
