@@ -40,7 +40,11 @@ provoke() {
 		with /sys/module/bugs/parameters/stuck_ms 15000 with $sysctls/soft_watchdog 0 \
 			with $sysctls/watchdog_thresh 1 run "$1"
 		;;
-	rcu_stall) with /sys/module/rcupdate/parameters/rcu_cpu_stall_timeout 3 run "$1" ;;
+	# Under CONFIG_PROVE_RCU the detector waits five seconds more.
+	rcu_stall)
+		with /sys/module/bugs/parameters/stuck_ms 11000 \
+			with /sys/module/rcupdate/parameters/rcu_cpu_stall_timeout 3 run "$1"
+		;;
 	fatal_warn*) fatal panic_on_warn "${1#fatal_}" ;;
 	fatal_null) fatal panic_on_oops null ;;
 	fatal_hung_task) fatal hung_task_panic hung_task ;;
