@@ -18,25 +18,34 @@ perf_is_busy() {
 	! perf stat -e intel_pt//k "$@" true 2>"$tmp/error" && grep -qi busy "$tmp/error"
 }
 
-sample() {
+# Usage: trace_until KEY LEAST
+# Samples go by the host's clock, so the work lasts until the emulator has counted enough.
+trace_until() {
 	begin
-	record -e cycles -F 500 -- dd if=/dev/zero of=/dev/null bs=1 count=15000
+	for _ in $(seq 200); do
+		read_zeroes 5000
+		[ "$(theirs "$1")" -lt "$2" ] || break
+	done
 	end
 }
 
 mkfifo "$tmp/started" "$tmp/finish"
 
-# Until something is written to $tmp/finish.
-let_perf_hold_pt() {
-	record -e intel_pt//k -- sh -c "echo >$tmp/started; cat $tmp/finish" >/dev/null &
+# Usage: start_perf OPTION...
+start_perf() {
+	record "$@" -- sh -c "echo >$tmp/started; cat $tmp/finish" >/dev/null &
 	cat "$tmp/started" >/dev/null
 }
 
-let_perf_hold_pt
+stop_perf() {
+	echo >"$tmp/finish"
+	wait
+}
+
+start_perf -e intel_pt//k
 check "perf first: we are refused" refused enable 1 busy 'perf is using it'
 check "perf first: we stay paused" grep -q '^paused' $bt/status
-echo >"$tmp/finish"
-wait
+stop_perf
 
 begin
 check "perf second: it is refused" perf_is_busy
@@ -44,18 +53,24 @@ end
 check "perf second: we stay exact" is_exact
 check "perf works after us" perf_traces
 
-sample
+begin
+record -e cycles -F 500 -- dd if=/dev/zero of=/dev/null bs=1 count=15000
+end
 check "sampling: perf took NMIs" [ "$(theirs counter_pmis)" -gt 50 ]
 check "sampling: edges equals the emulator's count" is_exact
 check "sampling: stats has every PMI" [ "$(ours pmis)" -ge "$(theirs pmis)" ]
 
+start_perf -a -e cycles -F 500
+trace_until counter_pmis 500
+check "sampling every CPU: halted counters keep NMIs from the decoder" is_exact
 echo 0 >$bt/options/halt_counters
-sample
+trace_until untraced_nmis 20
 check "sampling the decoder: its NMIs are a loss" verdict_is 'no \(untraced NMI: [0-9]+\)'
 check "sampling the decoder: stats has each" \
 	[ $(($(ours untraced_pmis) + $(ours lost_untraced_nmi))) = "$(theirs untraced_nmis)" ]
 check "sampling the decoder: what was traced is right" edges_match
 echo 1 >$bt/options/halt_counters
+stop_perf
 
 online=/sys/devices/system/cpu/cpu1/online
 echo 0 >$online
@@ -76,12 +91,11 @@ echo 0 >$online
 echo 1 >$bt/cpus
 echo flight >$bt/mode
 begin
-let_perf_hold_pt
+start_perf -e intel_pt//k
 echo 1 >$online
 check "hotplug: a window owns up to a CPU that perf holds" verdict_is 'no \(hardware error: 1\)$'
 end
-echo >"$tmp/finish"
-wait
+stop_perf
 echo count >$bt/mode
 echo >$bt/cpus
 
