@@ -2,6 +2,7 @@
 .DEFAULT_GOAL := modules
 .PHONY: modules test-modules demo test soak lint clean
 
+VERSION := 0.1.0
 KDIR ?= /lib/modules/$(shell uname -r)/build
 OUT ?= build
 

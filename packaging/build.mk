@@ -1,7 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 # Installation and packages; see docs/reference/install.md. Included by the top-level Makefile.
 
-VERSION := 0.1.0
 PREFIX ?= /usr/local
 
 .PHONY: manual install install-tools install-dkms uninstall deb

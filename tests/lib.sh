@@ -16,6 +16,12 @@ check() {
 	fi
 }
 
+# Usage: build TARGET...
+# Tests run side by side, and their programs share objects.
+build() {
+	flock Makefile make -s "-j$(nproc)" "$@"
+}
+
 # Usage: commands_of PAGE [NUMBER]
 # Prints the sh blocks of a Markdown page, or only the one with that number, from 1.
 commands_of() {

@@ -8,7 +8,7 @@ CLANG ?= clang
 USER_CFLAGS := -std=gnu11 -D_GNU_SOURCE -Iuserspace/include -Iuserspace -Ikmod -Iuapi \
 	-fno-strict-aliasing -fno-strict-overflow \
 	-Wall -Wextra -Wmissing-prototypes -Wno-unused-parameter -Wno-missing-field-initializers \
-	-Werror -MMD -MP
+	-Werror -MMD -MP -DBT_VERSION='"$(VERSION)"'
 
 DECODER_SRC := $(wildcard kmod/ild/*.c kmod/ild/*/*.c kmod/decode/*.c kmod/decode/*/*.c)
 LIBRARY_SRC := $(DECODER_SRC) $(addprefix kmod/view/,edges.c function.c named.c verdict.c) \
@@ -30,7 +30,7 @@ define flavour
 packages-$(1):
 	@scripts/need-packages $(3)
 
-build/obj/$(1)/%.o: %.c userspace/build.mk | packages-$(1)
+build/obj/$(1)/%.o: %.c Makefile userspace/build.mk | packages-$(1)
 	@mkdir -p $$(@D)
 	$$(call brief,CC,$$@)$(2) -c -o $$@ $$<
 endef
@@ -84,6 +84,10 @@ build/tests/order: $(call objects,checked,tests/host/kunit.c tests/host/order-pr
 build/tests/pt-split: $(call objects,checked,tests/host/kunit.c tests/host/pt-split.c \
 		tests/kunit/pt_sim.c tests/kunit/pt_rig.c $(LIBRARY_SRC))
 	$(call link,$(CC) $(SANITIZE),-lelf)
+
+build/tests/damaged-vmcore: $(call objects,checked,tests/e2e/kdump-damage.c \
+		$(wildcard userspace/vmcore/*.c) $(CAPTURE_SRC))
+	$(call link,$(CC) $(SANITIZE) -Xlinker --wrap=kdump_read,-lelf -lzstd -lkdumpfile)
 
 build/tests/order-capture: $(call objects,user,tests/host/order-capture.c $(CAPTURE_SRC))
 	$(call link,$(CC) $(CFLAGS),-lelf -lzstd)

@@ -179,10 +179,13 @@ static size_t draft_phrase(struct bt_pt *pt, const u8 *window, struct bt_phrase_
 /* Looks at a window and BT_PT_LOOKAHEAD bytes after @size. */
 static size_t take_phrases(struct bt_pt *pt, const u8 *bytes, size_t size)
 {
-	struct bt_phrase_state state = bt_pt_get_state(pt);
+	struct bt_phrase_state state;
 	size_t taken;
 
-	if (!state.flow || pt->offset < pt->phrases_from || pt->steps.stack_used)
+	if (pt->offset < pt->phrases_from || pt->steps.stack_used)
+		return 0;
+	state = bt_pt_get_state(pt);
+	if (!state.flow)
 		return 0;
 	taken = bt_phrases_run(&pt->phrases, &state, pt->steps.stack, bytes, size);
 	bt_pt_set_state(pt, state);

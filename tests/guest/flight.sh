@@ -185,7 +185,9 @@ for cyc in 0 1; do
 	cat $bt/history >/out/cyc$cyc/history
 done
 {
+	cat $bt/options/mtc_period
+	awk -F : '{ print $2, $1 }' $pmu/tsc_art_ratio
+	cat $pmu/max_nonturbo_ratio
 	sed -n 's/ . stamped\s.*//p' /proc/kallsyms
-	cat $bt/options/mtc_period $pmu/tsc_art_ratio $pmu/max_nonturbo_ratio
-} | tr '\n:' '  ' >/out/arguments
+} >/out/arguments
 dmesg | sed -n 's/.*tsc: \(Detected\|Refined.*:\) \([0-9.]*\) MHz.*/\2/p' | tail -n 1 >/out/mhz

@@ -99,7 +99,7 @@ static void take_failure(struct bt_trials *trials, const char *text)
 	bt_kernel_log_want(&trials->log, text + prefix);
 }
 
-static void take_option(struct bt_trials *trials, u64 *max_rows, int option, char **argv)
+static void take_option(struct bt_trials *trials, u64 *max_rows, int option)
 {
 	switch (option) {
 	case 'n':
@@ -132,11 +132,8 @@ static void take_option(struct bt_trials *trials, u64 *max_rows, int option, cha
 	case FIRST_SETTING ... FIRST_SETTING + BT_NR_SETTINGS - 1:
 		bt_settings_take_flag(trials->options.values, option - FIRST_SETTING, optarg);
 		break;
-	case ':':
-		bt_die_usage("%s needs an argument", argv[optind - 1]);
 	default:
-		if (!bt_lines_option(&trials->files, option, optarg))
-			bt_die_option(argv);
+		bt_lines_option(&trials->files, option, optarg);
 	}
 }
 
@@ -152,8 +149,8 @@ static bool parse_options(struct bt_trials *trials, u64 *max_rows, int argc, cha
 		own[i] = flags[index_of(settings[i])];
 	memcpy(own + ARRAY_SIZE(settings), own_options, sizeof(own_options));
 	all = bt_lines_long_options(own);
-	while ((option = getopt_long(argc, argv, "+:hl:n:o:", all, NULL)) != -1 && option != 'h')
-		take_option(trials, max_rows, option, argv);
+	while ((option = bt_next_option(argc, argv, "+:hl:n:o:", all)) != -1 && option != 'h')
+		take_option(trials, max_rows, option);
 	free(all);
 	if (option == 'h') {
 		fputs(usage, stdout);

@@ -148,7 +148,7 @@ static bool parse_options(struct request *request, int argc, char **argv)
 	};
 	int option;
 
-	while ((option = getopt_long(argc, argv, ":h", options, NULL)) != -1) {
+	while ((option = bt_next_option(argc, argv, ":h", options)) != -1) {
 		switch (option) {
 		case EXACT:
 			request->must_be_exact = true;
@@ -165,10 +165,6 @@ static bool parse_options(struct request *request, int argc, char **argv)
 		case 'h':
 			fputs(usage, stdout);
 			return false;
-		case ':':
-			bt_die_usage("%s needs an argument", argv[optind - 1]);
-		case '?':
-			bt_die_option(argv);
 		default:
 			if (request->view && request->view != option)
 				bt_die_usage("decode takes only one of the views");

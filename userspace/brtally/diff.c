@@ -45,7 +45,7 @@ struct request {
 	struct bt_lines_options files;
 };
 
-static void take_option(struct request *request, int option, char **argv)
+static void take_option(struct request *request, int option)
 {
 	switch (option) {
 	case 1:
@@ -66,11 +66,8 @@ static void take_option(struct request *request, int option, char **argv)
 	case 'e':
 		request->exact = true;
 		break;
-	case ':':
-		bt_die_usage("%s needs an argument", argv[optind - 1]);
 	default:
-		if (!bt_lines_option(&request->files, option, optarg))
-			bt_die_option(argv);
+		bt_lines_option(&request->files, option, optarg);
 	}
 }
 
@@ -88,8 +85,8 @@ static bool parse_options(struct request *request, int argc, char **argv)
 	struct option *options = bt_lines_long_options(own);
 	int option;
 
-	while ((option = getopt_long(argc, argv, "-:hl:", options, NULL)) != -1 && option != 'h')
-		take_option(request, option, argv);
+	while ((option = bt_next_option(argc, argv, "-:hl:", options)) != -1 && option != 'h')
+		take_option(request, option);
 	free(options);
 	if (option == 'h') {
 		fputs(usage, stdout);

@@ -169,15 +169,13 @@ static bool examine(void)
 int bt_cmd_doctor(int argc, char **argv)
 {
 	static const struct option options[] = { { "help", no_argument, NULL, 'h' }, {} };
-	int option = getopt_long(argc, argv, "h", options, NULL);
+	int option = bt_next_option(argc, argv, ":h", options);
 	bool can_trace;
 
 	if (option == 'h') {
 		fputs(usage, stdout);
 		return BT_EXIT_OK;
 	}
-	if (option != -1)
-		bt_die_option(argv);
 	if (optind < argc)
 		bt_die_usage("'%s' is one argument too many", argv[optind]);
 

@@ -45,6 +45,8 @@ static int show_usage(void)
 	     "  -P, --no-pager   use no pager\n"
 	     "  --color WHEN     auto, always or never; auto heeds $NO_COLOR\n"
 	     "\n"
+	     "  --version        print the version\n"
+	     "\n"
 	     "'brtally COMMAND --help' or 'brtally help COMMAND' describes a command.\n"
 	     "\n"
 	     "Exit status: 0 done, 1 failed, 2 bad usage, 3 no result as good as was asked for.\n"
@@ -98,6 +100,7 @@ static int dispatch(int argc, char **argv)
 		{ "no-pager", no_argument, NULL, 'P' },
 		{ "color", required_argument, NULL, 'c' },
 		{ "help", no_argument, NULL, 'h' },
+		{ "version", no_argument, NULL, 'v' },
 		{}
 	};
 	enum bt_when colour = BT_ON_TERMINAL;
@@ -105,7 +108,7 @@ static int dispatch(int argc, char **argv)
 	bool may_page = true;
 	int option;
 
-	while ((option = getopt_long(argc, argv, "+:Ph", options, NULL)) != -1) {
+	while ((option = bt_next_option(argc, argv, "+:Ph", options)) != -1) {
 		switch (option) {
 		case 'P':
 			may_page = false;
@@ -115,10 +118,9 @@ static int dispatch(int argc, char **argv)
 			break;
 		case 'h':
 			return show_usage();
-		case ':':
-			bt_die_usage("%s needs an argument", argv[optind - 1]);
-		default:
-			bt_die_option(argv);
+		case 'v':
+			puts("brtally " BT_VERSION);
+			return BT_EXIT_OK;
 		}
 	}
 	if (optind == argc)
@@ -135,10 +137,8 @@ static int dispatch(int argc, char **argv)
 
 int main(int argc, char **argv)
 {
-	int status;
+	int status = dispatch(argc, argv);
 
-	opterr = 0;
-	status = dispatch(argc, argv);
 	bt_flush_output();
 	return status;
 }

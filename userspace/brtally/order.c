@@ -87,7 +87,7 @@ static bool parse_options(struct request *request, int argc, char **argv)
 	};
 	int option;
 
-	while ((option = getopt_long(argc, argv, ":h", options, NULL)) != -1) {
+	while ((option = bt_next_option(argc, argv, ":h", options)) != -1) {
 		switch (option) {
 		case BT_SOURCE_FILE:
 		case BT_SOURCE_KERNEL:
@@ -109,10 +109,6 @@ static bool parse_options(struct request *request, int argc, char **argv)
 		case 'h':
 			fputs(usage, stdout);
 			return false;
-		case ':':
-			bt_die_usage("%s needs an argument", argv[optind - 1]);
-		default:
-			bt_die_option(argv);
 		}
 	}
 	if (optind == argc)

@@ -78,7 +78,7 @@ int bt_cmd_record(int argc, char **argv)
 
 	bt_settings_list_flags(options, FIRST_SETTING);
 	memcpy(options + BT_NR_SETTINGS, own_options, sizeof(own_options));
-	while ((option = getopt_long(argc, argv, "+:aho:", options, NULL)) != -1) {
+	while ((option = bt_next_option(argc, argv, "+:aho:", options)) != -1) {
 		switch (option) {
 		case 'o':
 			path = optarg;
@@ -98,10 +98,6 @@ int bt_cmd_record(int argc, char **argv)
 		case 'h':
 			fputs(usage, stdout);
 			return BT_EXIT_OK;
-		case ':':
-			bt_die_usage("%s needs an argument", argv[optind - 1]);
-		case '?':
-			bt_die_option(argv);
 		default:
 			bt_settings_take_flag(request.values, option - FIRST_SETTING, optarg);
 		}

@@ -43,7 +43,7 @@ int bt_cmd_save(int argc, char **argv)
 	const char *vmcore = NULL, *path;
 	int option;
 
-	while ((option = getopt_long(argc, argv, ":h", options, NULL)) != -1) {
+	while ((option = bt_next_option(argc, argv, ":h", options)) != -1) {
 		switch (option) {
 		case 'v':
 			vmcore = optarg;
@@ -51,10 +51,6 @@ int bt_cmd_save(int argc, char **argv)
 		case 'h':
 			fputs(usage, stdout);
 			return BT_EXIT_OK;
-		case ':':
-			bt_die_usage("%s needs an argument", argv[optind - 1]);
-		default:
-			bt_die_option(argv);
 		}
 	}
 	path = bt_sole_operand(argc, argv, "DIR");

@@ -65,7 +65,7 @@ static bool parse_options(struct top *top, int argc, char **argv)
 	};
 	int option;
 
-	while ((option = getopt_long(argc, argv, ":bhl:n:", options, NULL)) != -1) {
+	while ((option = bt_next_option(argc, argv, ":bhl:n:", options)) != -1) {
 		switch (option) {
 		case 'b':
 			top->batch = true;
@@ -82,10 +82,6 @@ static bool parse_options(struct top *top, int argc, char **argv)
 		case 'h':
 			fputs(usage, stdout);
 			return false;
-		case ':':
-			bt_die_usage("%s needs an argument", argv[optind - 1]);
-		default:
-			bt_die_option(argv);
 		}
 	}
 	if (optind < argc)

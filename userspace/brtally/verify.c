@@ -23,14 +23,12 @@ int bt_cmd_verify(int argc, char **argv)
 		{ "help", no_argument, NULL, 'h' },
 		{}
 	};
-	int option = getopt_long(argc, argv, "h", options, NULL);
+	int option = bt_next_option(argc, argv, ":h", options);
 
 	if (option == 'h') {
 		fputs(usage, stdout);
 		return BT_EXIT_OK;
 	}
-	if (option != -1)
-		bt_die_option(argv);
 	bt_exec_companion((const char *[]){
 		"brtally-ipt", "--verify", "--", bt_sole_operand(argc, argv, "DIR"), NULL
 	});

@@ -47,8 +47,7 @@ int main(int argc, char **argv)
 	struct bt_trace trace = {};
 	int option;
 
-	opterr = 0;
-	while ((option = getopt_long(argc, argv, "h", options, NULL)) != -1) {
+	while ((option = bt_next_option(argc, argv, ":h", options)) != -1) {
 		switch (option) {
 		case 'e':
 			edges = true;
@@ -63,8 +62,6 @@ int main(int argc, char **argv)
 			fputs(usage, stdout);
 			bt_flush_output();
 			return BT_EXIT_OK;
-		default:
-			bt_die_option(argv);
 		}
 	}
 	if (edges && packets)

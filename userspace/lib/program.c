@@ -109,8 +109,16 @@ void bt_die_usage(const char *format, ...)
 	exit(BT_EXIT_USAGE);
 }
 
-void bt_die_option(char **argv)
+int bt_next_option(int argc, char **argv, const char *letters, const struct option *options)
 {
+	int option;
+
+	opterr = 0;
+	option = getopt_long(argc, argv, letters, options, NULL);
+	if (option == ':')
+		bt_die_usage("%s needs an argument", argv[optind - 1]);
+	if (option != '?')
+		return option;
 	if (optopt && strncmp(argv[optind - 1], "--", 2))
 		bt_die_usage("bad option '-%c'", optopt);
 	bt_die_usage("bad option '%s'", argv[optind - 1]);

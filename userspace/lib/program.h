@@ -3,6 +3,7 @@
 #ifndef BRTALLY_LIB_PROGRAM_H
 #define BRTALLY_LIB_PROGRAM_H
 
+#include <getopt.h>
 #include <linux/types.h>
 
 enum bt_exit {
@@ -29,8 +30,8 @@ bool bt_is_terminal(int fd);
 __printf(1, 2) void bt_status(const char *format, ...);
 void bt_status_erase(void);
 
-/* For when getopt_long() has returned '?'. Set opterr to 0 first. */
-__noreturn void bt_die_option(char **argv);
+/* As getopt_long() with a ':' before the @letters, but it dies of a bad option. */
+int bt_next_option(int argc, char **argv, const char *letters, const struct option *options);
 
 /* The one argument after the options, which the usage text calls @what. */
 const char *bt_sole_operand(int argc, char **argv, const char *what);

@@ -65,13 +65,9 @@ int bt_lines_getopt(int argc, char **argv, const struct option *own,
 	int option;
 
 	do {
-		option = getopt_long(argc, argv, ":h", all, NULL);
+		option = bt_next_option(argc, argv, ":h", all);
 	} while (bt_lines_option(options, option, optarg));
 	free(all);
-	if (option == ':')
-		bt_die_usage("%s needs an argument", argv[optind - 1]);
-	if (option == '?')
-		bt_die_option(argv);
 	return option;
 }
 

@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Usage: times TRACE MTC_PERIOD CPUID_15_EAX CPUID_15_EBX NOMINAL_RATIO
+ * Usage: times TRACE MTC_PERIOD CPUID_15_EAX CPUID_15_EBX NOMINAL_RATIO [ADDRESS]
  *
- * Reads a trace in which each PTWRITE's operand is what RDTSC gave just before.  Prints the
+ * Prints libipt's TSC for each indirect branch to ADDRESS.
+ *
+ * Without that, each PTWRITE's operand must be what RDTSC gave just before.  It then prints the
  * number of those, the most that libipt's time for one precedes its operand, and the most that
  * it follows the next one's.
  */
@@ -12,6 +14,7 @@
 #include <stdlib.h>
 
 static unsigned char trace[16 << 20];
+static uint64_t wanted;
 static long count, early, late, previous;
 
 /* libipt 2.0 gives some PTWRITE events no time of their own. */
@@ -32,7 +35,7 @@ static void compare(struct pt_query_decoder *decoder, long written)
 static int step(struct pt_query_decoder *decoder, int status)
 {
 	struct pt_event event;
-	uint64_t ip;
+	uint64_t ip, time;
 	int taken;
 
 	if (status & pts_event_pending) {
@@ -42,19 +45,25 @@ static int step(struct pt_query_decoder *decoder, int status)
 		return status;
 	}
 	status = pt_qry_cond_branch(decoder, &taken);
-	return status == -pte_bad_query ? pt_qry_indirect_branch(decoder, &ip) : status;
+	if (status != -pte_bad_query)
+		return status;
+	status = pt_qry_indirect_branch(decoder, &ip);
+	if (status >= 0 && wanted && ip == wanted && !pt_qry_time(decoder, &time, NULL, NULL))
+		printf("%llu\n", (unsigned long long)time);
+	return status;
 }
 
 int main(int argc, char **argv)
 {
-	FILE *file = argc == 6 ? fopen(argv[1], "r") : NULL;
+	FILE *file = argc == 6 || argc == 7 ? fopen(argv[1], "r") : NULL;
 	struct pt_query_decoder *decoder;
 	struct pt_config config;
 	uint64_t ip;
 	int status;
 
 	if (!file)
-		errx(2, "usage: times TRACE MTC_PERIOD CPUID_15_EAX CPUID_15_EBX NOMINAL_RATIO");
+		errx(2, "needs a trace and four numbers");
+	wanted = argc == 7 ? strtoull(argv[6], NULL, 16) : 0;
 	pt_config_init(&config);
 	config.begin = trace;
 	config.end = trace + fread(trace, 1, sizeof(trace), file);
@@ -68,6 +77,7 @@ int main(int argc, char **argv)
 		status = step(decoder, status);
 	if (status != -pte_eos)
 		errx(1, "%s", pt_errstr(pt_errcode(status)));
-	printf("%ld %ld %ld\n", count, early, late);
+	if (!wanted)
+		printf("%ld %ld %ld\n", count, early, late);
 	return 0;
 }
