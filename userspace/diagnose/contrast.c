@@ -5,6 +5,7 @@
 
 #include "contrast.h"
 #include "lib/counts.h"
+#include "lib/hash.h"
 #include "lib/program.h"
 #include "lib/symbols.h"
 #include "shape.h"

@@ -2,20 +2,13 @@
 #include <string.h>
 
 #include "ild/x86.h"
+#include "lib/hash.h"
 #include "shape.h"
 
-#define FNV_PRIME	0x100000001b3ULL
 #define ADDRESS_SIZE	4
 #define UD2		"\x0f\x0b"
 /* Enough for the arguments of a message, and the call that prints it. */
 #define MAX_BEFORE_TRAP	16
-
-u64 bt_hash_bytes(u64 hash, const void *bytes, size_t size)
-{
-	for (const u8 *byte = bytes; size--; byte++)
-		hash = (hash ^ *byte) * FNV_PRIME;
-	return hash;
-}
 
 static bool is_nop(const u8 *code, size_t length)
 {

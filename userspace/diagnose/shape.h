@@ -5,10 +5,6 @@
 
 #include <linux/types.h>
 
-#define BT_HASH_START	0xcbf29ce484222325ULL
-
-u64 bt_hash_bytes(u64 hash, const void *bytes, size_t size);
-
 /*
  * A hash of the instructions and the targets of the conditions, which stays the same
  * wherever the function and what it uses are linked. It is 0 if the code is not known.

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "elf_file.h"
+#include "hash.h"
 #include "program.h"
 
 bool bt_is_elf(const struct bt_file *file)
@@ -101,6 +102,7 @@ static bool convert(Elf *elf, const GElf_Ehdr *header, const GElf_Shdr *table, c
 	symbol->has_size = from->st_size;
 	symbol->size = from->st_size ?: section.sh_size - within;
 	symbol->is_global = GELF_ST_BIND(from->st_info) == STB_GLOBAL;
+	symbol->is_dynamic = table->sh_type == SHT_DYNSYM;
 	return symbol->name && *symbol->name && *symbol->name != '$' && within < section.sh_size;
 }
 
@@ -126,6 +128,43 @@ void bt_elf_each_symbol(const struct bt_file *file,
 				take(ctx, &symbol);
 	}
 	elf_end(elf);
+}
+
+static u64 hash_code_sections(const struct bt_file *file)
+{
+	GElf_Ehdr header;
+	Elf *elf = open_elf(file, &header);
+	Elf_Scn *section = NULL;
+	u64 hash = BT_HASH_START;
+	GElf_Shdr about;
+
+	while ((section = elf_nextscn(elf, section)) && gelf_getshdr(section, &about)) {
+		const u64 extent[] = { about.sh_addr, about.sh_size };
+
+		if (about.sh_flags & SHF_EXECINSTR)
+			hash = bt_hash_bytes(hash, extent, sizeof(extent));
+	}
+	elf_end(elf);
+	return hash;
+}
+
+/* A sum, since tools reorder the table. */
+static void sum_symbol(void *ctx, const struct bt_elf_symbol *symbol)
+{
+	const u64 extent[] = { symbol->address, symbol->size };
+	u64 hash = bt_hash_bytes(BT_HASH_START, extent, sizeof(extent)), *sum = ctx;
+
+	if (!symbol->is_dynamic)
+		*sum += bt_hash_bytes(hash, symbol->name, strlen(symbol->name));
+}
+
+bool bt_elf_same_layout(const struct bt_file *a, const struct bt_file *b)
+{
+	u64 in_a = 0, in_b = 0;
+
+	bt_elf_each_symbol(a, sum_symbol, &in_a);
+	bt_elf_each_symbol(b, sum_symbol, &in_b);
+	return hash_code_sections(a) == hash_code_sections(b) && (!in_a || !in_b || in_a == in_b);
 }
 
 void bt_elf_each_table(const struct bt_file *file, void (*take)(void *ctx, u64 offset, u64 size),

@@ -29,11 +29,15 @@ struct bt_elf_symbol {
 	u64 size;		/* if it has none: to the end of its section */
 	bool has_size;
 	bool is_global;
+	bool is_dynamic;	/* it is from the table that stripping leaves */
 };
 
 /* Calls @take for each symbol of code. A damaged table gives those that can be read. */
 void bt_elf_each_symbol(const struct bt_file *file,
 			void (*take)(void *ctx, const struct bt_elf_symbol *symbol), void *ctx);
+
+/* Whether their sections of code agree, and their symbols of code unless one is stripped. */
+bool bt_elf_same_layout(const struct bt_file *a, const struct bt_file *b);
 
 /* Calls @take for each range that the facts and symbols are read from. It may lie past the end. */
 void bt_elf_each_table(const struct bt_file *file, void (*take)(void *ctx, u64 offset, u64 size),

@@ -2,6 +2,7 @@
 /* Whether a file is the one that ran, and where it has a function. */
 #include <stdlib.h>
 
+#include "lib/elf_file.h"
 #include "lib/program.h"
 #include "origin.h"
 
@@ -66,7 +67,7 @@ bool bt_origin_locate(struct bt_origin *origin, const struct bt_function *functi
 static char *check_symbols(const struct bt_lines *lines, const struct bt_origin *origin,
 			   struct bt_binary *binary)
 {
-	for (size_t i = 0; origin->object.kind != BT_OBJECT_FILE && i < origin->nr_symbols; i++) {
+	for (size_t i = 0; i < origin->nr_symbols; i++) {
 		const struct bt_symbol *symbol = origin->symbols[i];
 		const char *name = lines->capture->profile.strings + symbol->name;
 		size_t nr;
@@ -78,6 +79,17 @@ static char *check_symbols(const struct bt_lines *lines, const struct bt_origin 
 			return bt_format("it has no function %s of %u bytes", name, symbol->size);
 	}
 	return NULL;
+}
+
+/* Of user code, the capture keeps the headers and all symbols. */
+static char *check_layout(const struct bt_object *object, const struct bt_binary *binary)
+{
+	struct bt_file file = {};
+
+	file.bytes = (const u8 *)elf_rawfile(binary->elf, &file.size);
+	if (!object->elf.bytes || bt_elf_same_layout(&object->elf, &file))
+		return NULL;
+	return bt_format("it has other sections of code or other symbols");
 }
 
 static void find_slide(struct bt_origin *origin)
@@ -124,7 +136,10 @@ char *bt_origin_offer(struct bt_lines *lines, struct bt_origin *origin, struct b
 				 *binary->build_id ? binary->build_id : "missing", id);
 	} else {
 		bt_binary_load(binary);
-		flaw = *id ? NULL : check_symbols(lines, origin, binary);
+		if (!*id && origin->object.kind == BT_OBJECT_FILE)
+			flaw = check_layout(&origin->object, binary);
+		else if (!*id)
+			flaw = check_symbols(lines, origin, binary);
 	}
 	if (flaw)
 		bt_binary_close(binary);
