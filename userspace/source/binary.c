@@ -184,16 +184,23 @@ const char *bt_binary_section_of(const struct bt_binary *binary, const struct bt
 
 const u8 *bt_binary_code(const struct bt_binary *binary, u64 address, size_t *size)
 {
-	const struct bt_label *label = bt_binary_label_at(binary, address);
-	Elf_Data *data = label ? elf_getdata(elf_getscn(binary->elf, label->section), NULL) : NULL;
-	u64 offset;
+	Elf_Scn *section = NULL;
 
-	if (!data || !data->d_buf)
-		return NULL;
-	bt_binary_section_of(binary, label, &offset);
-	offset += address - label->address;
-	*size = data->d_size - offset;
-	return offset < data->d_size ? data->d_buf + offset : NULL;
+	while ((section = elf_nextscn(binary->elf, section))) {
+		GElf_Shdr header;
+		Elf_Data *data;
+		u64 offset;
+
+		if (!is_code(binary, elf_ndxscn(section), &header))
+			continue;
+		offset = address - header.sh_addr;
+		data = offset < header.sh_size ? elf_getdata(section, NULL) : NULL;
+		if (data && data->d_buf && offset < data->d_size) {
+			*size = data->d_size - offset;
+			return data->d_buf + offset;
+		}
+	}
+	return NULL;
 }
 
 static bool is_text_segment(const GElf_Phdr *segment)
