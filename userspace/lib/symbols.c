@@ -29,6 +29,7 @@ enum grade {
 struct bt_name {
 	struct bt_symbol symbol;
 	enum grade grade;
+	u32 turn;		/* among those of one grade, the lowest stays */
 	u64 first, last;	/* of a file: what is mapped of it */
 };
 
@@ -68,6 +69,7 @@ static struct bt_name *add_name(struct bt_symbols *symbols, u64 start, u64 size,
 	name->symbol.name = add_string(symbols, text, length);
 	name->symbol.module = symbols->module;
 	name->grade = grade;
+	name->turn = name->symbol.name;
 	return name;
 }
 
@@ -82,14 +84,18 @@ static void take_elf_symbol(void *ctx, const struct bt_elf_symbol *symbol)
 	const struct source *source = ctx;
 	const struct bt_segment *segment = source->segment;
 	u64 start = symbol->address + source->shift;
+	struct bt_name *name;
 
 	if (segment) {
 		if (symbol->offset - segment->offset >= segment->size)
 			return;
 		start = segment->address + (symbol->offset - segment->offset);
 	}
-	add_name(source->symbols, start, symbol->size, symbol->name, strlen(symbol->name),
-		 (symbol->has_size ? GRADE_LOCAL : GRADE_LOCAL_LABEL) + symbol->is_global);
+	name = add_name(source->symbols, start, symbol->size, symbol->name, strlen(symbol->name),
+			(symbol->has_size ? GRADE_LOCAL : GRADE_LOCAL_LABEL) + symbol->is_global);
+	/* Aliases in user code go by name, as in source/binary.c: a rebuild may reorder them. */
+	if (segment)
+		name->turn = U32_MAX;
 }
 
 /* "ADDRESS TYPE NAME [MODULE]". nm prints undefined symbols without an address. */
@@ -163,14 +169,15 @@ void bt_symbols_load_trace(struct bt_symbols *symbols, const struct bt_trace *tr
 	}
 }
 
-/* Files come last. Of names that are otherwise equal, the one added first stays. */
-static int by_place(const void *left, const void *right)
+/* Files come last. Of names at one address, the first stays. */
+static int by_place(const void *left, const void *right, void *strings)
 {
 	const struct bt_name *a = left, *b = right;
 
 	return bt_compare(a->symbol.is_file, b->symbol.is_file) ?: bt_compare(a->first, b->first) ?:
 	       bt_compare(a->symbol.start, b->symbol.start) ?: bt_compare(b->grade, a->grade) ?:
-	       bt_compare(a->symbol.name, b->symbol.name);
+	       bt_compare(a->turn, b->turn) ?:
+	       strcmp(strings + a->symbol.name, strings + b->symbol.name);
 }
 
 /* Leaves names that do not overlap, and returns how many. */
@@ -222,7 +229,7 @@ static struct table make_table(struct bt_symbols *symbols)
 	struct table table = { .names = symbols->names ?: bt_need(malloc(sizeof(*table.names))) };
 	size_t nr = symbols->nr;
 
-	qsort(table.names, nr, sizeof(*table.names), by_place);
+	qsort_r(table.names, nr, sizeof(*table.names), by_place, symbols->strings);
 	while (nr && table.names[nr - 1].symbol.is_file)
 		nr--;
 	table.nr_files = symbols->nr - nr;
