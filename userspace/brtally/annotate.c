@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* brtally annotate: source with counts. */
 #include <fnmatch.h>
+#include <limits.h>
 #include <stdlib.h>
 
 #include "commands.h"
@@ -50,6 +51,41 @@ static struct wish parse_wish(const char *text)
 	return wish;
 }
 
+/* Whether @site, which ends in @plus, is PATH+OFFSET of the file that @function is in. */
+static bool is_site_in(const char *site, const char *plus, const struct bt_function *function)
+{
+	const char *path = function->symbol->is_file ? function->name : function->module;
+	char shown[4 * PATH_MAX];
+	struct seq_file m = { .buf = shown, .size = sizeof(shown) };
+
+	bt_function_show(&m, &(struct bt_function){ NULL, path, "" });
+	return m.count == (size_t)(plus - site) && !memcmp(shown, site, m.count);
+}
+
+/* The views name user code by its file, so its site has to be looked up. */
+static void find_user_site(struct wish *wish, const char *text, const struct bt_book *book)
+{
+	const char *site = text + strspn(text, " \t");
+	const char *plus = memrchr(site, '+', strcspn(site, " \t"));
+	u64 offset = plus ? strtoull(plus, NULL, 16) : 0;
+	const struct bt_function *found = NULL;
+
+	for (size_t i = 0; plus && i < book->nr_accounts; i++) {
+		const struct bt_function *function = book->accounts[i]->function;
+		const struct bt_symbol *symbol = function->symbol;
+
+		if ((symbol->is_file ? !found : offset - symbol->start < symbol->size) &&
+		    is_site_in(site, plus, function))
+			found = function;
+	}
+	if (!found)
+		return;
+	free(wish->name);
+	free(wish->module);
+	wish->name = without_cold(found->name, strlen(found->name));
+	wish->module = bt_need(strdup(found->module));
+}
+
 /* A name also stands for the compiler's clones, such as NAME.isra.0. */
 static bool is_wanted(const void *ctx, const char *name)
 {
@@ -57,7 +93,8 @@ static bool is_wanted(const void *ctx, const char *name)
 	char *stem = without_cold(name, strlen(name)), *dot;
 	bool matches;
 
-	while (!(matches = !fnmatch(wish->name, stem, 0)) && (dot = strrchr(stem, '.')))
+	while (!(matches = !strcmp(wish->name, stem) || !fnmatch(wish->name, stem, 0)) &&
+	       (dot = strrchr(stem, '.')))
 		*dot = '\0';
 	free(stem);
 	return matches;
@@ -150,6 +187,8 @@ int bt_cmd_annotate(int argc, char **argv)
 
 	bt_capture_open(&capture, path);
 	bt_book_open(&book, &capture, &files);
+	if (wish.name)
+		find_user_site(&wish, argv[optind], &book);
 	annotate(&book, &wish);
 	bt_book_close(&book);
 	bt_capture_close(&capture);
