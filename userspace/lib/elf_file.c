@@ -37,7 +37,7 @@ static void find_build_id(Elf *elf, const GElf_Phdr *notes, struct bt_elf_facts 
 	while (data && (at = gelf_getnote(data, at, &note, &name, &value))) {
 		if (note.n_type == NT_GNU_BUILD_ID && note.n_namesz == sizeof(ELF_NOTE_GNU) &&
 		    !memcmp(data->d_buf + name, ELF_NOTE_GNU, sizeof(ELF_NOTE_GNU))) {
-			facts->build_id_size = min_t(size_t, note.n_descsz, BT_BUILD_ID_SIZE);
+			facts->build_id_size = min_t(size_t, note.n_descsz, BT_MAX_BUILD_ID_SIZE);
 			memcpy(facts->build_id, data->d_buf + value, facts->build_id_size);
 		}
 	}

@@ -6,11 +6,12 @@
 #include "file.h"
 #include "image.h"
 
-#define BT_BUILD_ID_SIZE	20
+#define BT_BUILD_ID_SIZE	20	/* the most that the kernel and perf keep */
+#define BT_MAX_BUILD_ID_SIZE	64
 
 struct bt_elf_facts {
 	bool is_arm;
-	u8 build_id[BT_BUILD_ID_SIZE];	/* then zeros, if it is shorter or there is none */
+	u8 build_id[BT_MAX_BUILD_ID_SIZE];	/* then zeros, if it is shorter or missing */
 	size_t build_id_size;
 };
 

@@ -41,7 +41,7 @@ struct bt_user_file *bt_user_files(const struct bt_capture *capture, size_t *nr)
 	return files;
 }
 
-/* @id is in hex. Only as much of it counts as @facts can hold. */
+/* @id is in hex. A capture may have only the start of a long one. */
 static bool has_build_id(const struct bt_elf_facts *facts, const char *id)
 {
 	for (size_t i = 0; i < BT_BUILD_ID_SIZE; i++) {

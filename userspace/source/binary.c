@@ -5,6 +5,7 @@
 #include "binary.h"
 #include "bisect.h"
 #include "capture/objects.h"
+#include "lib/elf_file.h"
 #include "lib/file.h"
 #include "lib/program.h"
 #include "view/function.h"
@@ -40,6 +41,13 @@ struct bt_binary *bt_binary_open(const char *path)
 	binary->build_id = bt_hex(id, max(size, 0));
 	binary->path = bt_need(strdup(path));
 	return binary;
+}
+
+bool bt_binary_has_id(const struct bt_binary *binary, const char *id)
+{
+	size_t length = max_t(size_t, strlen(id), 2 * BT_BUILD_ID_SIZE);
+
+	return *id && !strncmp(binary->build_id, id, length);
 }
 
 void bt_binary_close(struct bt_binary *binary)

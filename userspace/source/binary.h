@@ -37,6 +37,9 @@ struct bt_binary {
 /* Reads no more than the build ID. Returns NULL if @path is no ELF file. */
 struct bt_binary *bt_binary_open(const char *path);
 
+/* @id is in hex, and may be only the start of a long one. An empty one matches nothing. */
+bool bt_binary_has_id(const struct bt_binary *binary, const char *id);
+
 /* The calls below need this one, which may be repeated. */
 void bt_binary_load(struct bt_binary *binary);
 

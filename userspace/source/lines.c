@@ -166,11 +166,11 @@ static struct bt_binary *open_given(const char *path)
 }
 
 static struct bt_origin *origin_by_id(struct bt_lines *lines, enum bt_object_kind kind,
-				      const char *id)
+				      const struct bt_binary *binary)
 {
-	for (size_t i = 0; *id && i < lines->nr_origins; i++)
+	for (size_t i = 0; i < lines->nr_origins; i++)
 		if (lines->origins[i]->object.kind == kind &&
-		    !strcmp(lines->origins[i]->object.build_id, id))
+		    bt_binary_has_id(binary, lines->origins[i]->object.build_id))
 			return lines->origins[i];
 	return NULL;
 }
@@ -192,7 +192,7 @@ static void give(struct bt_lines *lines, struct bt_origin *origin, struct bt_bin
 static void give_module(struct bt_lines *lines, const char *path)
 {
 	struct bt_binary *binary = open_given(path);
-	struct bt_origin *origin = origin_by_id(lines, BT_OBJECT_MODULE, binary->build_id);
+	struct bt_origin *origin = origin_by_id(lines, BT_OBJECT_MODULE, binary);
 	char *file_name = bt_module_name_of(path);
 	const char *name;
 
@@ -214,7 +214,7 @@ static void give_module(struct bt_lines *lines, const char *path)
 static void give_file(struct bt_lines *lines, const char *path)
 {
 	struct bt_binary *binary = open_given(path);
-	struct bt_origin *origin = origin_by_id(lines, BT_OBJECT_FILE, binary->build_id);
+	struct bt_origin *origin = origin_by_id(lines, BT_OBJECT_FILE, binary);
 
 	for (size_t i = 0; !origin && i < lines->nr_origins; i++)
 		if (lines->origins[i]->object.kind == BT_OBJECT_FILE &&

@@ -131,7 +131,7 @@ char *bt_origin_offer(struct bt_lines *lines, struct bt_origin *origin, struct b
 	const char *id = origin->object.build_id;
 	char *flaw = NULL;
 
-	if (*id && strcmp(id, binary->build_id)) {
+	if (*id && !bt_binary_has_id(binary, id)) {
 		flaw = bt_format("its build ID is %s, not %s",
 				 *binary->build_id ? binary->build_id : "missing", id);
 	} else {
