@@ -140,7 +140,8 @@ static void add_captures(const struct request *request, struct bt_contrast *cont
 		if (i)
 			bt_capture_close(capture);
 		bt_capture_open(capture, request->paths[i]);
-		if (!capture->profile.nr_records)
+		/* Under a filter, some of many runs may never reach the code. */
+		if (!capture->profile.nr_records && !request->ranks)
 			bt_die("%s has no counts", capture->path);
 		check_scope(capture, first, was_told);
 		bt_contrast_add(contrast, i < request->nr_good ? BT_GOOD : BT_BAD, capture);
