@@ -144,6 +144,20 @@ check "the next try" ends 1 'wrote retry' record -o retry --stop-on errno:ENOTDI
 check "leaves them where they are" has retry.before history ' marker earlier$'
 check "it keeps the trigger's window, whatever window was" has retry history '^# window 1, .* ENOTDIR$'
 check "which is back" grep -qx present $bt/window
+echo $$ >$bt/pid
+echo 0 >$bt/options/log_lines
+echo errno:ENOTDIR >$bt/stop_on
+echo 1 >$bt/enable
+cat /bin/sh/x 2>/dev/null
+echo later >$bt/marker
+end
+check "with a kept window and a present one" ends 0 'now in two.before-present' record -o two -- true
+check "the kept one is saved" has two.before history '^# window 1, .* ENOTDIR$'
+check "and so is the present one" has two.before-present history ' marker later$'
+check "which needs no capture of its own otherwise" nothing_is_at retry.before-
+echo 1 >$bt/pid
+echo 64 >$bt/options/log_lines
+echo 'default errno:EIO' >$bt/stop_on
 echo all >$bt/window
 echo count >$bt/mode
 

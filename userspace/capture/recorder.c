@@ -140,13 +140,17 @@ static void clear_module(void)
 	recorder.results = OURS;
 }
 
-/* Flight mode hides the counts, and `window` can hide kept windows. */
+/* Flight mode hides the counts. The kept windows and the present one hide each other. */
 static void rescue_results(const char *path)
 {
 	if (recorder.results != THE_USERS || recorder.options->clear || !bt_module_has_results())
 		return;
 	bt_setting_change("window", "all");
 	rescue_to(path, ".before");
+	if (bt_module_is_in_flight() && bt_module_has_kept_windows()) {
+		bt_setting_change("window", "present");
+		rescue_to(path, ".before-present");
+	}
 	if (bt_module_is_in_flight() && bt_module_has_counts()) {
 		bt_setting_change("mode", "count");
 		recorder.results = UNSAVED;

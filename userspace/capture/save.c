@@ -180,6 +180,16 @@ bool bt_module_has_counts(void)
 	return is_above_zero("records");
 }
 
+/* The file lists them in comments. */
+bool bt_module_has_kept_windows(void)
+{
+	char *text = bt_debugfs_read("window", NULL);
+	bool has = strchr(text, '#');
+
+	free(text);
+	return has;
+}
+
 bool bt_module_has_results(void)
 {
 	return bt_module_has_counts() || is_above_zero("trace_bytes") || is_above_zero("triggers");

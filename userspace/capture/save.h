@@ -21,6 +21,7 @@ void bt_save_announce(const char *path, const char *verdict);
 char *bt_save_capture(const char *path);
 
 bool bt_module_has_counts(void);
+bool bt_module_has_kept_windows(void);
 
 /* Whether the module has counts, trace or a kept window, which `clear` would destroy. */
 bool bt_module_has_results(void);
