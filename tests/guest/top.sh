@@ -110,6 +110,16 @@ check "top does not touch paused results" top_refuses 'earlier results'
 echo all >$bt/pid
 check "unless it is told to" brtally top --clear -n 1 -l 5
 
+start_top
+end
+echo 1 >$bt/enable
+await '^# tracing has paused'
+stop_top TERM
+check "top lets it trace on if another has paused and resumed" [ "$(cat $bt/enable)" = 1 ]
+end
+check "and keeps those counts too" grep -qv '^#' $bt/edges
+echo >$bt/clear
+
 echo flight >$bt/mode
 check "top needs counts" top_refuses 'flight mode'
 echo count >$bt/mode

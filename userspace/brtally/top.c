@@ -4,6 +4,7 @@
 #include <getopt.h>
 #include <linux/kernel.h>
 #include <signal.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
@@ -51,6 +52,8 @@ struct top {
 	u64 next_number;	/* of the interval that is due */
 	bool has_old_counts;	/* from before we watched */
 };
+
+static atomic_bool has_paused;
 
 /* Returns false if there is nothing more to do. */
 static bool parse_options(struct top *top, int argc, char **argv)
@@ -110,14 +113,14 @@ static bool write_zero(const char *path)
 	return written;
 }
 
-/* Whoever else has paused the module wants its counts. */
+/* Whoever else has paused the module wants its counts, even after resuming. */
 static void hand_back(void)
 {
 	sigset_t all;
 
 	sigfillset(&all);
 	sigprocmask(SIG_BLOCK, &all, NULL);
-	if (is_tracing() && write_zero(BT_DEBUGFS "/enable"))
+	if (!has_paused && is_tracing() && write_zero(BT_DEBUGFS "/enable"))
 		write_zero(BT_DEBUGFS "/clear");
 }
 
@@ -199,9 +202,13 @@ static void show_table(struct top *top, const struct brtally_interval *interval)
 
 static void end_interval(struct top *top, const struct brtally_interval *interval)
 {
+	bool is_pause = interval->flags & BRTALLY_INTERVAL_PAUSED;
+
+	if (is_pause)
+		has_paused = true;
 	if (!top->has_old_counts)
 		show_table(top, interval);
-	if (interval->flags & BRTALLY_INTERVAL_PAUSED)
+	if (is_pause)
 		puts("# tracing has paused");
 	bt_flush_output();
 	bt_hot_reset(&top->hot);
