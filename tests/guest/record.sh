@@ -177,6 +177,13 @@ for signal in 10 12 14 24 40; do
 	end
 done
 
+cat >late <<END
+(while read -r on <$bt/enable && [ \$on = 1 ]; do :; done; kill \$PPID) &
+exit 7
+END
+check "a signal while the capture is written changes nothing" ends 7 'wrote struck' \
+	record -o struck --no-trace -- sh late
+
 brtally top >/dev/null &
 until [ "$(cat $bt/enable)" = 1 ]; do :; done
 kill -USR1 $!

@@ -109,17 +109,13 @@ void bt_recorder_begin(const struct bt_recorder_options *options)
 	atexit(hand_back);
 }
 
-void bt_recorder_drop_signals(void)
+void bt_recorder_end(void)
 {
 	struct signalfd_siginfo info;
 
+	hand_back();
 	while (read(recorder.signals, &info, sizeof(info)) > 0)
 		;
-}
-
-void bt_recorder_end(void)
-{
-	hand_back();
 	close(recorder.signals);
 	sigprocmask(SIG_SETMASK, &recorder.old_mask, NULL);
 }

@@ -43,9 +43,7 @@ void bt_recorder_begin(const struct bt_recorder_options *options);
 /* Traces until the command @argv ends, or if *@argv is NULL until a signal comes. */
 struct bt_run bt_recorder_run(const char *path, char **argv);
 
-/* Those that came since the last run stopped would otherwise strike at the end. */
-void bt_recorder_drop_signals(void);
-
+/* Drops the signals that came since the last run stopped, so that the caller can finish. */
 void bt_recorder_end(void);
 
 #endif

@@ -162,7 +162,6 @@ void bt_trials_run(struct bt_trials *trials)
 		;
 	bt_status_erase();
 	tidy_up();
-	bt_recorder_drop_signals();
 	bt_recorder_end();
 }
 
