@@ -24,6 +24,18 @@ holds() {
 	awk "BEGIN { exit !($1) }"
 }
 
+# Usage: best_seconds CHECK ARGUMENT...
+# Prints the least CPU time of three runs of brtally, or nothing if one fails, or CHECK after it.
+best_seconds() {
+	local TIMEFORMAT=%3U+%3S
+
+	: >seconds
+	for _ in 1 2 3; do
+		{ time brtally "${@:2}" >out 2>err; } 2>>seconds && eval "$1" || return
+	done
+	awk -F + 'NR == 1 || $1 + $2 < best { best = $1 + $2 } END { print best }' seconds
+}
+
 # Usage: program FUNCTIONS SIZE
 # Function n is called fn, and lies at offset 4096 + n * SIZE.
 program() {
