@@ -20,17 +20,18 @@ rm "$tmp/initrd"
 
 event=/sys/kernel/tracing/events/raw_syscalls/sys_enter/enable
 insmod bugs.ko || exit
-echo 2048 >$bt/buffer_size_kb
+echo 4096 >$bt/buffer_size_kb
 echo flight >$bt/mode
 echo "${stop_on-default}" >$bt/stop_on
 echo 200 >$bt/options/log_lines
 echo 1 >$bt/enable
 
+mkfifo "$tmp/ran"
 # CPU 1 runs code that is patched or gone by the time of the crash, and then rests.
 # A BPF program that is still there must have its name too.
 taskset 2 sh -c "echo 1 >$event; dd if=/dev/zero of=/dev/null count=3 2>/dev/null; echo 0 >$event
 	insmod twin_a.ko calls=5; rmmod twin_a; insmod twin_b.ko calls=7
-	bin/bpf_once stays 0 11 $tmp/ran & until [ -e $tmp/ran ]; do sleep 0.1; done
+	bin/bpf_once stays 0 11 $tmp/ran & : <$tmp/ran
 	echo 'on the other CPU' >$bt/marker" &
 taskset -p 1 $$ >/dev/null
 wait $!

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <fcntl.h>
+#include <linux/minmax.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -8,19 +9,67 @@
 #include "dump.h"
 #include "lib/program.h"
 
-#define CACHED_PAGES	65536
+#define CACHED_PAGES	1024
+/* What one page's worth of bytes can bring into the cache, with five levels of page tables. */
+#define PAGES_PER_READ	(2 * 6)
 
 /* The widest that the module area is in any configuration. */
 #define MODULES_START	0xffffffffa0000000ULL
 #define MODULES_END	0xffffffffff000000ULL
 
-size_t bt_dump_try_read(const struct bt_dump *dump, u64 address, void *buf, size_t size)
+/* `makedumpfile -F` writes this form to a pipe, and libkdumpfile takes it only rearranged. */
+static bool is_flattened(int fd)
 {
-	kdump_read(dump->ctx, KDUMP_KVADDR, address, buf, &size);
-	return size;
+	char start[sizeof("makedumpfile")];
+
+	return pread(fd, start, sizeof(start), 0) == sizeof(start) &&
+	       !memcmp(start, "makedumpfile", sizeof(start));
 }
 
-void bt_dump_read(const struct bt_dump *dump, u64 address, void *buf, size_t size,
+static void open_context(struct bt_dump *dump)
+{
+	dump->ctx = bt_need(kdump_new());
+	/* A mapping of a truncated file would raise SIGBUS. */
+	kdump_set_number_attr(dump->ctx, KDUMP_ATTR_FILE_MMAP_POLICY, KDUMP_MMAP_NEVER);
+	kdump_set_number_attr(dump->ctx, "cache.size", CACHED_PAGES);
+	if (kdump_open_fd(dump->ctx, dump->fd) ||
+	    kdump_set_string_attr(dump->ctx, KDUMP_ATTR_OSTYPE, "linux"))
+		bt_die("%s: cannot be read as a crash dump: %s", dump->path,
+		       is_flattened(dump->fd) ? "it is flattened; run 'makedumpfile -R' on it" :
+						kdump_get_err(dump->ctx));
+}
+
+/*
+ * libkdumpfile 0.5.1 crashes if it reads an evicted page again just after a missing one,
+ * and it searches its cache linearly. So the cache stays small, and is never filled.
+ */
+static void make_room(struct bt_dump *dump)
+{
+	kdump_num_t misses = 0;
+
+	kdump_get_number_attr(dump->ctx, "cache.misses", &misses);
+	if (misses + PAGES_PER_READ < CACHED_PAGES)
+		return;
+	kdump_free(dump->ctx);
+	open_context(dump);
+}
+
+size_t bt_dump_try_read(struct bt_dump *dump, u64 address, void *buf, size_t size)
+{
+	kdump_status status = KDUMP_OK;
+	size_t done = 0;
+
+	while (done < size && status == KDUMP_OK) {
+		size_t part = min_t(size_t, size - done, BT_PAGE_SIZE);
+
+		make_room(dump);
+		status = kdump_read(dump->ctx, KDUMP_KVADDR, address + done, buf + done, &part);
+		done += part;
+	}
+	return done;
+}
+
+void bt_dump_read(struct bt_dump *dump, u64 address, void *buf, size_t size,
 		  const char *what)
 {
 	if (bt_dump_try_read(dump, address, buf, size) < size)
@@ -28,7 +77,7 @@ void bt_dump_read(const struct bt_dump *dump, u64 address, void *buf, size_t siz
 		       kdump_get_err(dump->ctx));
 }
 
-u64 bt_dump_number(const struct bt_dump *dump, u64 address, size_t size, const char *what)
+u64 bt_dump_number(struct bt_dump *dump, u64 address, size_t size, const char *what)
 {
 	u64 number = 0;
 
@@ -36,7 +85,7 @@ u64 bt_dump_number(const struct bt_dump *dump, u64 address, size_t size, const c
 	return number;
 }
 
-char *bt_dump_string(const struct bt_dump *dump, u64 address, size_t max)
+char *bt_dump_string(struct bt_dump *dump, u64 address, size_t max)
 {
 	char *text = bt_need(malloc(max + 1));
 
@@ -44,14 +93,14 @@ char *bt_dump_string(const struct bt_dump *dump, u64 address, size_t max)
 	return text;
 }
 
-char *bt_dump_info(const struct bt_dump *dump, const char *key)
+char *bt_dump_info(struct bt_dump *dump, const char *key)
 {
 	char *value;
 
 	return kdump_vmcoreinfo_line(dump->ctx, key, &value) ? bt_format("%s", "") : value;
 }
 
-u64 bt_dump_symbol(const struct bt_dump *dump, const char *name)
+u64 bt_dump_symbol(struct bt_dump *dump, const char *name)
 {
 	kdump_addr_t address;
 
@@ -61,12 +110,12 @@ u64 bt_dump_symbol(const struct bt_dump *dump, const char *name)
 	return address;
 }
 
-void bt_dump_corrupted(const struct bt_dump *dump, const char *what)
+void bt_dump_corrupted(struct bt_dump *dump, const char *what)
 {
 	bt_die("%s: the crash has corrupted %s", dump->path, what);
 }
 
-static bool is_descriptor(const struct bt_dump *dump, u64 address)
+static bool is_descriptor(struct bt_dump *dump, u64 address)
 {
 	u64 start[2];
 
@@ -91,15 +140,6 @@ static void find_descriptor(struct bt_dump *dump)
 		bt_dump_corrupted(dump, "our descriptor");
 }
 
-/* `makedumpfile -F` writes this form to a pipe, and libkdumpfile takes it only rearranged. */
-static bool is_flattened(int fd)
-{
-	char start[sizeof("makedumpfile")];
-
-	return pread(fd, start, sizeof(start), 0) == sizeof(start) &&
-	       !memcmp(start, "makedumpfile", sizeof(start));
-}
-
 void bt_dump_open(struct bt_dump *dump, const char *path)
 {
 	const char *arch = "";
@@ -110,16 +150,7 @@ void bt_dump_open(struct bt_dump *dump, const char *path)
 		bt_die("%s: %m", path);
 	if (!S_ISREG(status.st_mode))
 		bt_die("%s: not a regular file", path);
-	dump->ctx = bt_need(kdump_new());
-	/* A mapping of a truncated file would raise SIGBUS. */
-	kdump_set_number_attr(dump->ctx, KDUMP_ATTR_FILE_MMAP_POLICY, KDUMP_MMAP_NEVER);
-	/* libkdumpfile 0.5.1 can crash as its cache evicts. Only used pages take memory. */
-	kdump_set_number_attr(dump->ctx, "cache.size", CACHED_PAGES);
-	if (kdump_open_fd(dump->ctx, dump->fd) ||
-	    kdump_set_string_attr(dump->ctx, KDUMP_ATTR_OSTYPE, "linux"))
-		bt_die("%s: cannot be read as a crash dump: %s", path,
-		       is_flattened(dump->fd) ? "it is flattened; run 'makedumpfile -R' on it" :
-						kdump_get_err(dump->ctx));
+	open_context(dump);
 	if (kdump_get_string_attr(dump->ctx, KDUMP_ATTR_ARCH_NAME, &arch) ||
 	    strcmp(arch, KDUMP_ARCH_X86_64))
 		bt_die("%s: not a dump of an x86-64 machine", path);

@@ -22,22 +22,22 @@ void bt_dump_open(struct bt_dump *dump, const char *path);
 void bt_dump_close(struct bt_dump *dump);
 
 /* Returns how many of the @size bytes the dump has, from the first on. */
-size_t bt_dump_try_read(const struct bt_dump *dump, u64 address, void *buf, size_t size);
+size_t bt_dump_try_read(struct bt_dump *dump, u64 address, void *buf, size_t size);
 
 /* These die if the dump lacks the memory, which the message calls @what. */
-void bt_dump_read(const struct bt_dump *dump, u64 address, void *buf, size_t size,
+void bt_dump_read(struct bt_dump *dump, u64 address, void *buf, size_t size,
 		  const char *what);
-u64 bt_dump_number(const struct bt_dump *dump, u64 address, size_t size, const char *what);
+u64 bt_dump_number(struct bt_dump *dump, u64 address, size_t size, const char *what);
 
 /* Returns a string to free(), cut short where the memory is missing or after @max bytes. */
-char *bt_dump_string(const struct bt_dump *dump, u64 address, size_t max);
+char *bt_dump_string(struct bt_dump *dump, u64 address, size_t max);
 
 /* The value of a line of VMCOREINFO, to free(); empty if there is none. */
-char *bt_dump_info(const struct bt_dump *dump, const char *key);
+char *bt_dump_info(struct bt_dump *dump, const char *key);
 
 /* The address of a symbol in VMCOREINFO, or dies. */
-u64 bt_dump_symbol(const struct bt_dump *dump, const char *name);
+u64 bt_dump_symbol(struct bt_dump *dump, const char *name);
 
-__noreturn void bt_dump_corrupted(const struct bt_dump *dump, const char *what);
+__noreturn void bt_dump_corrupted(struct bt_dump *dump, const char *what);
 
 #endif

@@ -13,7 +13,7 @@
 static const char what[] = "the journal of kernel text";
 
 /* @data has room for any length, and for the NULs of two strings. */
-static void load_change(struct bt_text *text, const struct bt_dump *dump,
+static void load_change(struct bt_text *text, struct bt_dump *dump,
 			const struct brtally_change *change, char *data)
 {
 	const struct brtally_crash_journal *journal = &dump->module.journal;
@@ -37,7 +37,7 @@ static void load_change(struct bt_text *text, const struct bt_dump *dump,
 		bt_pieces_add_name(&text->names, piece, "", "");
 }
 
-void bt_text_load_journal(struct bt_text *text, const struct bt_dump *dump)
+void bt_text_load_journal(struct bt_text *text, struct bt_dump *dump)
 {
 	const struct brtally_crash_journal *journal = &dump->module.journal;
 	u64 head = bt_dump_number(dump, journal->head, sizeof(u64), what);

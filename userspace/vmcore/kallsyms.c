@@ -14,7 +14,7 @@
 static const char what[] = "the kernel's symbols";
 
 struct table {
-	const struct bt_dump *dump;
+	struct bt_dump *dump;
 	u32 nr;
 	s32 *offsets;
 	u64 base;
@@ -61,12 +61,12 @@ static u64 address_of(const struct table *table, u32 i)
 	return offset >= 0 ? (u64)offset : table->base - 1 - offset;
 }
 
-static u64 value_of(const struct bt_dump *dump, const char *symbol, size_t size)
+static u64 value_of(struct bt_dump *dump, const char *symbol, size_t size)
 {
 	return bt_dump_number(dump, bt_dump_symbol(dump, symbol), size, what);
 }
 
-static void open_table(struct table *table, const struct bt_dump *dump)
+static void open_table(struct table *table, struct bt_dump *dump)
 {
 	u64 tokens = bt_dump_symbol(dump, "kallsyms_token_table");
 	u16 index[NR_TOKENS];
@@ -92,7 +92,7 @@ static void open_table(struct table *table, const struct bt_dump *dump)
 }
 
 /* As in the kernel, the first of the names at one address stands for all. */
-void bt_text_load_kallsyms(struct bt_text *text, const struct bt_dump *dump)
+void bt_text_load_kallsyms(struct bt_text *text, struct bt_dump *dump)
 {
 	char buffer[1 + BT_MAX_NAME];
 	struct table table;

@@ -37,7 +37,7 @@ static char *comments_of(const struct bt_dumped_recording *dumped)
 	return bt_need(text);
 }
 
-static void write_irq_entries(struct seq_file *m, const struct bt_dump *dump)
+static void write_irq_entries(struct seq_file *m, struct bt_dump *dump)
 {
 	u64 entries[MAX_IRQ_ENTRIES], nr = dump->module.nr_irq_entries;
 
@@ -48,7 +48,7 @@ static void write_irq_entries(struct seq_file *m, const struct bt_dump *dump)
 	bt_write_irq_entries(m, entries, nr);
 }
 
-static void write_objects(struct seq_file *m, const struct bt_dump *dump, const char *release,
+static void write_objects(struct seq_file *m, struct bt_dump *dump, const char *release,
 			  const struct bt_text *text)
 {
 	char *build_id = bt_dump_info(dump, "BUILD-ID");
@@ -64,7 +64,7 @@ static void write_objects(struct seq_file *m, const struct bt_dump *dump, const 
 	free(build_id);
 }
 
-static void write_info(const struct bt_dump *dump, const char *release)
+static void write_info(struct bt_dump *dump, const char *release)
 {
 	char *time = bt_dump_info(dump, "CRASHTIME"), *path = bt_format("%s", dump->path);
 	FILE *info = bt_save_info_of(release, atoll(time));
@@ -75,7 +75,7 @@ static void write_info(const struct bt_dump *dump, const char *release)
 	free(time);
 }
 
-static void load_text(struct bt_text *text, const struct bt_dump *dump)
+static void load_text(struct bt_text *text, struct bt_dump *dump)
 {
 	bt_text_load_kallsyms(text, dump);
 	bt_text_load_modules(text, dump);
@@ -96,7 +96,7 @@ static void free_text(struct bt_text *text)
 }
 
 /* As in debugfs, the histograms are those of the latest recording. */
-static void save(const struct bt_dump *dump, const char *path)
+static void save(struct bt_dump *dump, const char *path)
 {
 	struct bt_dumped_recording *recordings, *latest;
 	size_t nr = bt_dumped_read_all(dump, &recordings);

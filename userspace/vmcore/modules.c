@@ -20,14 +20,14 @@
 #define MAX_MODULE_NAME		64
 
 /* A crash can strike while a list changes, so what cannot be read has no name. */
-static u64 peek(const struct bt_dump *dump, u64 address, size_t size)
+static u64 peek(struct bt_dump *dump, u64 address, size_t size)
 {
 	u64 number = 0;
 
 	return bt_dump_try_read(dump, address, &number, size) == size ? number : 0;
 }
 
-static u64 pointer_at(const struct bt_dump *dump, u64 address)
+static u64 pointer_at(struct bt_dump *dump, u64 address)
 {
 	return peek(dump, address, sizeof(u64));
 }
@@ -51,7 +51,7 @@ static bool is_ignored(const char *name)
 }
 
 /* Returns how many of the module's symbols lie in [@start, @end). */
-static size_t read_labels(const struct bt_dump *dump, u64 module, u64 start, u64 end,
+static size_t read_labels(struct bt_dump *dump, u64 module, u64 start, u64 end,
 			  struct label **labels)
 {
 	const struct brtally_crash_layout *layout = &dump->module.layout;
@@ -79,7 +79,7 @@ static size_t read_labels(const struct bt_dump *dump, u64 module, u64 start, u64
 	return nr;
 }
 
-static void name_region(struct bt_text *text, const struct bt_dump *dump, u64 module,
+static void name_region(struct bt_text *text, struct bt_dump *dump, u64 module,
 			const char *module_name, struct brtally_crash_region region)
 {
 	u64 start = pointer_at(dump, module + region.base);
@@ -101,7 +101,7 @@ static void name_region(struct bt_text *text, const struct bt_dump *dump, u64 mo
 }
 
 /* Its note is somewhere in the read-only data. With two, there is no telling which is its own. */
-static char *find_build_id(const struct bt_dump *dump, u64 module)
+static char *find_build_id(struct bt_dump *dump, u64 module)
 {
 	static const struct {
 		Elf64_Nhdr header;
@@ -127,7 +127,7 @@ static char *find_build_id(const struct bt_dump *dump, u64 module)
 	return hex;
 }
 
-static void load_module(struct bt_text *text, const struct bt_dump *dump, u64 module)
+static void load_module(struct bt_text *text, struct bt_dump *dump, u64 module)
 {
 	const struct brtally_crash_layout *layout = &dump->module.layout;
 	char *name = bt_dump_string(dump, module + layout->module_name, MAX_MODULE_NAME);
@@ -138,7 +138,7 @@ static void load_module(struct bt_text *text, const struct bt_dump *dump, u64 mo
 		(struct bt_dumped_module){ name, find_build_id(dump, module) };
 }
 
-static void load_programs(struct bt_text *text, const struct bt_dump *dump)
+static void load_programs(struct bt_text *text, struct bt_dump *dump)
 {
 	const struct brtally_crash_layout *layout = &dump->module.layout;
 	u64 node = pointer_at(dump, text->bpf_list);
@@ -154,7 +154,7 @@ static void load_programs(struct bt_text *text, const struct bt_dump *dump)
 	}
 }
 
-void bt_text_load_modules(struct bt_text *text, const struct bt_dump *dump)
+void bt_text_load_modules(struct bt_text *text, struct bt_dump *dump)
 {
 	const struct brtally_crash *about = &dump->module;
 	u64 first = about->module + about->layout.module_list, node = first;

@@ -16,7 +16,7 @@
 static const char what[] = "a flight recording";
 
 /* A filter can leave out the zeroed pages of a ring that has not wrapped, which come first. */
-static void read_trace(const struct bt_dump *dump, struct bt_track *track, u64 address, u64 size)
+static void read_trace(struct bt_dump *dump, struct bt_track *track, u64 address, u64 size)
 {
 	track->trace = bt_need(malloc(size + 1));
 	for (u64 end = address + size; address != end;) {
@@ -35,7 +35,7 @@ static void read_tracks(struct bt_dumped_recording *dumped,
 			const struct brtally_crash_recording *from)
 {
 	struct bt_recording *recording = &dumped->recording;
-	const struct bt_dump *dump = dumped->dump;
+	struct bt_dump *dump = dumped->dump;
 	struct brtally_crash_track track;
 
 	if (from->nr_tracks > BT_MAX_CPUS || from->track_stride < sizeof(track))
@@ -59,7 +59,7 @@ static int by_number(const void *left, const void *right)
 	return bt_compare(a->about.number, b->about.number);
 }
 
-size_t bt_dumped_read_all(const struct bt_dump *dump, struct bt_dumped_recording **recordings)
+size_t bt_dumped_read_all(struct bt_dump *dump, struct bt_dumped_recording **recordings)
 {
 	struct brtally_crash_recording found[ARRAY_SIZE(dump->module.recordings)];
 	size_t nr_found = 0, nr = 0;

@@ -11,7 +11,7 @@
 struct bt_dumped_recording {
 	struct bt_recording recording;	/* without code and names */
 	char *report_code;
-	const struct bt_dump *dump;
+	struct bt_dump *dump;
 	const struct bt_text *text;
 
 	/* What decoding it gave. */
@@ -24,7 +24,7 @@ struct bt_dumped_recording {
 };
 
 /* Returns how many there are, oldest first, or dies. The array is to free(). */
-size_t bt_dumped_read_all(const struct bt_dump *dump, struct bt_dumped_recording **recordings);
+size_t bt_dumped_read_all(struct bt_dump *dump, struct bt_dumped_recording **recordings);
 
 /* @text is sealed, and must last. */
 void bt_dumped_decode(struct bt_dumped_recording *dumped, const struct bt_text *text);

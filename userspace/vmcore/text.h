@@ -27,9 +27,9 @@ struct bt_text {
 };
 
 /* These add to @text, or die. The second needs the first. */
-void bt_text_load_kallsyms(struct bt_text *text, const struct bt_dump *dump);
-void bt_text_load_modules(struct bt_text *text, const struct bt_dump *dump);
-void bt_text_load_journal(struct bt_text *text, const struct bt_dump *dump);
+void bt_text_load_kallsyms(struct bt_text *text, struct bt_dump *dump);
+void bt_text_load_modules(struct bt_text *text, struct bt_dump *dump);
+void bt_text_load_journal(struct bt_text *text, struct bt_dump *dump);
 
 /* Names [@start, @end) as it was at the crash, unless that is no place for code. */
 static inline void bt_text_name(struct bt_text *text, u64 start, u64 end, const char *name,
