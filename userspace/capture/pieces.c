@@ -51,16 +51,26 @@ static int by_start(const void *left, const void *right)
 	return bt_compare(a->start, b->start) ?: bt_compare(a->order, b->order);
 }
 
+/* Sorted pieces are an interval tree: the middle one is the root of the two halves. */
+static u64 set_reach(struct bt_piece *tree, size_t nr)
+{
+	struct bt_piece *root = &tree[nr / 2];
+	u64 left, right;
+
+	if (!nr)
+		return 0;
+	left = set_reach(tree, nr / 2);
+	right = set_reach(root + 1, (nr - 1) / 2);
+	root->reach = max(last_byte(root), max(left, right));
+	return root->reach;
+}
+
 void bt_pieces_seal(struct bt_pieces *pieces)
 {
-	u64 reach = 0;
-
-	if (pieces->nr)
-		qsort(pieces->of, pieces->nr, sizeof(*pieces->of), by_start);
-	for (size_t i = 0; i < pieces->nr; i++) {
-		reach = max(reach, last_byte(&pieces->of[i]));
-		pieces->of[i].reach = reach;
-	}
+	if (!pieces->nr)
+		return;
+	qsort(pieces->of, pieces->nr, sizeof(*pieces->of), by_start);
+	set_reach(pieces->of, pieces->nr);
 }
 
 void bt_pieces_free(struct bt_pieces *pieces)
@@ -70,21 +80,6 @@ void bt_pieces_free(struct bt_pieces *pieces)
 	free(pieces->of);
 }
 
-static size_t nr_starting_by(const struct bt_pieces *pieces, u64 ip)
-{
-	size_t low = 0, high = pieces->nr;
-
-	while (low < high) {
-		size_t middle = low + (high - low) / 2;
-
-		if (pieces->of[middle].start <= ip)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return low;
-}
-
 static bool is_better(const struct bt_piece *piece, const struct bt_piece *other)
 {
 	return !other || (bt_compare(piece->versions.last, other->versions.last) ?:
@@ -92,27 +87,31 @@ static bool is_better(const struct bt_piece *piece, const struct bt_piece *other
 }
 
 /* Finds the piece for each byte from @first to @last. @found starts zeroed. */
-static void find_each(const struct bt_pieces *pieces, u64 version, u64 first, u64 last,
+static void find_each(const struct bt_piece *tree, size_t nr, u64 version, u64 first, u64 last,
 		      const struct bt_piece **found)
 {
-	for (size_t i = nr_starting_by(pieces, last); i-- && pieces->of[i].reach >= first;) {
-		const struct bt_piece *piece = &pieces->of[i];
+	const struct bt_piece *root = nr ? &tree[nr / 2] : NULL;
 
-		if (version < piece->versions.first || version > piece->versions.last ||
-		    last_byte(piece) < first)
-			continue;
-		for (u64 at = max(first, piece->start) - first;
-		     at <= min(last, last_byte(piece)) - first; at++)
-			if (is_better(piece, found[at]))
-				found[at] = piece;
+	if (!root || root->reach < first)
+		return;
+	find_each(tree, nr / 2, version, first, last, found);
+	if (root->start > last)
+		return;
+	if (version >= root->versions.first && version <= root->versions.last &&
+	    last_byte(root) >= first) {
+		for (u64 at = max(first, root->start) - first;
+		     at <= min(last, last_byte(root)) - first; at++)
+			if (is_better(root, found[at]))
+				found[at] = root;
 	}
+	find_each(root + 1, (nr - 1) / 2, version, first, last, found);
 }
 
 const struct bt_piece *bt_pieces_find(const struct bt_pieces *pieces, u64 version, u64 ip)
 {
 	const struct bt_piece *found = NULL;
 
-	find_each(pieces, version, ip, ip, &found);
+	find_each(pieces->of, pieces->nr, version, ip, ip, &found);
 	return found;
 }
 
@@ -126,7 +125,7 @@ size_t bt_pieces_read(const struct bt_pieces *pieces, u64 version, u64 ip, u8 *b
 		size_t part = min_t(size_t, size - done, READ_STEP);
 		const struct bt_piece *found[READ_STEP] = {};
 
-		find_each(pieces, version, ip + done, ip + done + part - 1, found);
+		find_each(pieces->of, pieces->nr, version, ip + done, ip + done + part - 1, found);
 		for (size_t i = 0; i < part; i++, done++) {
 			if (found[i] ? !found[i]->data : done >= filled)
 				return done;

@@ -16,7 +16,7 @@ struct bt_piece {
 	char *data;		/* the code, or a name and a module; NULL if that is not known */
 
 	size_t order;		/* of adding */
-	u64 reach;		/* the last byte of it or of any piece that starts before it */
+	u64 reach;		/* the last byte of any piece in its subtree */
 };
 
 /* A zeroed set is empty. */
