@@ -19,7 +19,8 @@
 /* An open file. The lock of its seq_file guards it. */
 struct opening {
 	const struct bt_control *control;
-	bool replace;		/* the list was opened with ">", and nothing is written yet */
+	bool replace;		/* the list was opened with ">", and no word is written yet */
+	bool written;		/* if only a comment */
 	bool failed;		/* the latest write did, so closing completes nothing */
 	char *rest;		/* what the latest write left unfinished, or NULL */
 };
@@ -124,6 +125,7 @@ static char *get_text(const struct opening *opening, const char __user *buf, siz
 static int write_text(struct opening *opening, char *text, bool may_go_on)
 {
 	char *rest = NULL;
+	bool has_word;
 	int err;
 
 	if (may_go_on) {
@@ -134,9 +136,11 @@ static int write_text(struct opening *opening, char *text, bool may_go_on)
 			return -ENOMEM;
 		*unfinished = '\0';
 	}
+	has_word = *bt_parse_skip(text);
 	err = store(opening->control, text, !opening->replace);
 	if (err != -ERESTARTSYS) {
-		opening->replace = false;
+		opening->replace &= !has_word;
+		opening->written = true;
 		kfree(opening->rest);
 		opening->rest = NULL;
 	}
@@ -182,7 +186,7 @@ static int control_release(struct inode *inode, struct file *file)
 
 	/* Only the error log can tell of a refusal now. */
 	if (opening->control->store_list && !opening->failed &&
-	    (opening->replace || opening->rest)) {
+	    ((opening->replace && !opening->written) || opening->rest)) {
 		mutex_lock(&bt_session_mutex);
 		store_locked(opening->control, opening->rest ?: nothing, !opening->replace);
 		mutex_unlock(&bt_session_mutex);

@@ -22,14 +22,18 @@ static size_t item_length(const char *text)
 	return strcspn(text, *text == '#' ? "\n" : FILLER);
 }
 
+char *bt_parse_skip(char *text)
+{
+	for (text += strspn(text, FILLER); *text == '#'; text += strspn(text, FILLER))
+		text += item_length(text);
+	return text;
+}
+
 char *bt_parse_word(char **rest)
 {
-	char *word;
+	char *word = bt_parse_skip(*rest);
 
-	do {
-		word = *rest + strspn(*rest, FILLER);
-		*rest = word + item_length(word);
-	} while (*word == '#');
+	*rest = word + item_length(word);
 	if (**rest)
 		*(*rest)++ = '\0';
 	return *word ? word : NULL;

@@ -8,6 +8,9 @@
 /* Cuts @text down to its value. */
 char *bt_parse_trim(char *text);
 
+/* Where the first word of a list starts; "" if it has none. */
+char *bt_parse_skip(char *text);
+
 /*
  * Cuts the next word out of a list and moves *@rest past it, or returns NULL at the
  * end. A word that starts with # begins a comment, up to the end of its line.
