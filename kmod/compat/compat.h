@@ -27,6 +27,25 @@ static inline struct timespec64 bt_inode_mtime(const struct inode *inode)
 #endif
 }
 
+static inline struct timespec64 bt_inode_ctime(const struct inode *inode)
+{
+#ifdef BT_HAVE_INODE_GET_CTIME
+	return inode_get_ctime(inode);
+#else
+	return inode->i_ctime;
+#endif
+}
+
+/* The path that the user opened, also if overlayfs has put another file in its place. */
+static inline const struct path *bt_file_user_path(struct file *file)
+{
+#ifdef BT_HAVE_FILE_USER_PATH
+	return file_user_path(file);
+#else
+	return &file->f_path;
+#endif
+}
+
 /* Keeps mprotect() from making @vma writable. */
 static inline void bt_vma_forbid_writes(struct vm_area_struct *vma)
 {

@@ -22,7 +22,9 @@ static bool is_vdso(const struct vm_area_struct *vma)
 
 static bool shows_page_cache(const struct vm_area_struct *vma)
 {
+	/* To hold a file that is open for writing would keep it from being run. */
 	return vma->vm_file && S_ISREG(file_inode(vma->vm_file)->i_mode) &&
+	       !(vma->vm_file->f_mode & FMODE_WRITE) &&
 	       !(vma->vm_flags & (VM_HUGETLB | VM_IO | VM_PFNMAP));
 }
 
@@ -32,20 +34,22 @@ static const char *copy_path(struct file *file)
 
 	if (!buf)
 		return NULL;
-	path = file_path(file, buf, PATH_MAX);
+	path = d_path(bt_file_user_path(file), buf, PATH_MAX);
 	path = kstrdup(IS_ERR(path) ? "?" : path, GFP_MAPPING);
 	kfree(buf);
 	return path;
 }
 
-/* The version also changes with the file's name or mode, so it serves only where time cannot. */
+/* The version also changes when the file is removed, so it serves only where time cannot. */
 static void note_state(struct bt_mapping *mapping, struct inode *inode)
 {
 	struct timespec64 now = current_time(inode);
 
 	mapping->mtime = bt_inode_mtime(inode);
+	mapping->ctime = bt_inode_ctime(inode);
+	mapping->nlink = inode->i_nlink;
 	mapping->has_version = IS_I_VERSION(inode) &&
-			       timespec64_compare(&mapping->mtime, &now) >= 0;
+			       timespec64_compare(&mapping->ctime, &now) >= 0;
 	if (mapping->has_version)
 		mapping->version = inode_query_iversion(inode);
 }
@@ -96,23 +100,28 @@ bool bt_mapping_equal(const struct bt_mapping *a, const struct bt_mapping *b)
 {
 	return a->base == b->base && a->vdso == b->vdso &&
 	       (a->vdso || a->file->f_mapping == b->file->f_mapping) &&
-	       timespec64_equal(&a->mtime, &b->mtime) && a->version == b->version;
+	       timespec64_equal(&a->ctime, &b->ctime) && a->version == b->version;
+}
+
+static bool is_as_noted(const struct bt_mapping *mapping, const struct inode *inode)
+{
+	struct timespec64 mtime = bt_inode_mtime(inode), ctime = bt_inode_ctime(inode);
+
+	if (mapping->has_version && !inode_eq_iversion(inode, mapping->version))
+		return false;
+	/* A writer can set mtime back. But ctime also moves when the file is removed. */
+	return timespec64_equal(&mtime, &mapping->mtime) &&
+	       (timespec64_equal(&ctime, &mapping->ctime) || inode->i_nlink != mapping->nlink);
 }
 
 bool bt_mapping_is_intact(const struct bt_mapping *mapping)
 {
 	const struct file *file = mapping->file;
-	struct timespec64 mtime;
 
-	if (!file)
-		return true;
-	if (mapping->has_version && !inode_eq_iversion(file_inode(file), mapping->version))
-		return false;
-	/* Neither that nor the time shows writes through memory. */
-	mtime = bt_inode_mtime(file_inode(file));
-	return timespec64_equal(&mtime, &mapping->mtime) && !(file->f_mode & FMODE_WRITE) &&
-	       !inode_is_open_for_write(file_inode(file)) &&
-	       !mapping_writably_mapped(file->f_mapping);
+	/* Neither the times nor the version show writes through memory. */
+	return !file || (is_as_noted(mapping, file_inode(file)) &&
+			 !inode_is_open_for_write(file_inode(file)) &&
+			 !mapping_writably_mapped(file->f_mapping));
 }
 
 bool bt_mapping_read(const struct bt_mapping *mapping, u64 addr, u8 *buf, size_t size)

@@ -16,9 +16,10 @@ struct bt_mapping {
 	u64 base;			/* where the file's first byte would be */
 	struct file *file;		/* NULL for the vDSO */
 	const struct vdso_image *vdso;
-	struct timespec64 mtime;	/* when it was mapped */
+	struct timespec64 mtime, ctime;	/* when it was mapped */
+	unsigned int nlink;		/* likewise */
 	u64 version;			/* likewise */
-	bool has_version;		/* only if a write could leave @mtime as it is */
+	bool has_version;		/* only if a write could leave @ctime as it is */
 	struct bt_user_name name;
 	refcount_t users;
 };

@@ -4,6 +4,7 @@
 #include <linux/sched/mm.h>
 #include <linux/sched/signal.h>
 #include <linux/sched/task_stack.h>
+#include <linux/workqueue.h>
 #include <linux/xarray.h>
 #include <asm/syscall.h>
 #include <asm/unistd_32_ia32.h>
@@ -171,14 +172,12 @@ static void collect(struct xarray *mms)
 	rcu_read_unlock();
 }
 
-void bt_user_begin(void)
+static void adopt_all(struct work_struct *unused)
 {
 	struct mm_struct *mm;
 	unsigned long index;
 	struct xarray mms;
 
-	/* A child whose fork has missed this is in the list of tasks by now. */
-	smp_store_mb(watching, true);
 	xa_init(&mms);
 	collect(&mms);
 	xa_for_each(&mms, index, mm) {
@@ -191,6 +190,21 @@ void bt_user_begin(void)
 		cond_resched();
 	}
 	xa_destroy(&mms);
+}
+
+void bt_user_begin(void)
+{
+	static DECLARE_WORK(adoption, adopt_all);
+
+	/* A child whose fork has missed this is in the list of tasks by now. */
+	smp_store_mb(watching, true);
+	if (current->fs) {
+		adopt_all(NULL);
+		return;
+	}
+	/* A task that closes a setting's file as it exits has no root left to name paths from. */
+	schedule_work(&adoption);
+	flush_work(&adoption);
 }
 
 void bt_user_end(void)

@@ -54,11 +54,24 @@ check "and so is code that another file splits" is_exact
 
 mkdir "$tmp/disk"
 mount -t tmpfs none "$tmp/disk"
-for how in anonymous mprotect poke write write-at-once; do
+for how in anonymous mprotect poke write write-at-once in-place; do
 	trace "./driver $how $tmp/disk/code"
 	check "$how: rewritten code is a counted gap" verdict_is 'no \(unreadable code'
 	check "$how: and no edge is invented" edges_are_lower_bounds
 done
+
+trace "./driver remove $tmp/disk/code"
+check "a file that is only removed stays readable" is_exact
+trace "./driver close $tmp/disk/code >$tmp/said"
+check "a file that was open for writing is not held" grep -q unlocked "$tmp/said"
+
+if [ -s overlay.ko ]; then
+	(cd "$tmp/disk" && mkdir lower upper work merged && cp /work/loop-100 lower &&
+		insmod /work/overlay.ko &&
+		mount -t overlay -o lowerdir=lower,upperdir=upper,workdir=work none merged)
+	trace "$tmp/disk/merged/loop-100; umount $tmp/disk/merged"
+	check "a file on overlayfs has its whole path" grep -qF "99 1 $tmp/disk/merged/loop-100+" "$tmp/branches"
+fi
 
 cp loop-100 "$tmp/disk/odd name"
 trace "'$tmp/disk/odd name'; umount $tmp/disk"
@@ -70,6 +83,14 @@ begin
 ./loop-100 | ./loop-203 | ./loop-100
 end
 check "without pid, all user code is traced" is_exact
+
+echo 1 >$bt/pid
+begin
+sh -c "exec 3>$bt/pid"
+echo >$bt/clear
+end
+check "a task that exits with pid open empties it" [ "$(cat $bt/pid)" = all ]
+check "and the code of running programs can be read" verdict_is yes
 
 sh -c ": >$tmp/ready; while [ ! -e $tmp/go ]; do :; done" &
 until [ -e "$tmp/ready" ]; do

@@ -7,7 +7,9 @@
 #include <stdint.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/file.h>
 #include <sys/mman.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
@@ -116,6 +118,47 @@ static void rewrite(char *file, const char *how)
 	run(at);
 }
 
+/* As `cp -p` does, between two builds that have the same time. */
+static void in_place(char *file)
+{
+	static const struct timespec long_ago[2] = { { 1 }, { 1 } };
+	char *at = map_loop(file);
+	int fd;
+
+	for (int i = 0; i < 2; i++) {
+		fd = open(file, O_WRONLY);
+		if ((i && write(fd, patch, sizeof(patch)) < 0) || futimens(fd, long_ago) ||
+		    close(fd))
+			err(1, "%s", file);
+		usleep(20000);
+		run(mmap(at, PAGE, PROT_READ | PROT_EXEC, MAP_PRIVATE | MAP_FIXED,
+			 open(file, O_RDONLY), 0));
+	}
+}
+
+static void remove_while_mapped(char *file)
+{
+	char *at;
+
+	map_loop(file);
+	usleep(20000);
+	at = mmap(NULL, PAGE, PROT_READ | PROT_EXEC, MAP_PRIVATE, open(file, O_RDONLY), 0);
+	if (unlink(file))
+		err(1, "%s", file);
+	run(at);
+}
+
+static void map_and_close(char *file)
+{
+	int fd = open(file, O_CREAT | O_RDWR, 0700);
+
+	if (flock(fd, LOCK_EX) ||
+	    munmap(mmap(NULL, PAGE, PROT_READ | PROT_EXEC, MAP_PRIVATE, fd, 0), PAGE) ||
+	    close(fd) || flock(open(file, O_RDONLY), LOCK_EX | LOCK_NB))
+		err(1, "%s", file);
+	puts("unlocked");
+}
+
 /* A file then takes its place. */
 static void anonymous(char *file)
 {
@@ -145,6 +188,12 @@ int main(int argc, char **argv)
 			by_splitting(argv[i]);
 		else if (!strcmp(argv[1], "grow"))
 			by_growth(argv[i]);
+		else if (!strcmp(argv[1], "in-place"))
+			in_place(argv[i]);
+		else if (!strcmp(argv[1], "remove"))
+			remove_while_mapped(argv[i]);
+		else if (!strcmp(argv[1], "close"))
+			map_and_close(argv[i]);
 		else
 			rewrite(argv[i], argv[1]);
 	}
