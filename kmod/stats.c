@@ -43,12 +43,17 @@ static u64 total(unsigned int stat)
 	return sum;
 }
 
+u64 bt_stat_read(unsigned int stat)
+{
+	return total(stat) - READ_ONCE(base.of[stat]);
+}
+
 void bt_stats_read(struct bt_stats *stats)
 {
 	unsigned int i;
 
 	for (i = 0; i < BT_NR_STATS; i++)
-		stats->of[i] = total(i) - base.of[i];
+		stats->of[i] = bt_stat_read(i);
 }
 
 void bt_stats_set(const struct bt_stats *stats)
@@ -56,7 +61,7 @@ void bt_stats_set(const struct bt_stats *stats)
 	unsigned int i;
 
 	for (i = 0; i < BT_NR_STATS; i++)
-		base.of[i] = total(i) - stats->of[i];
+		WRITE_ONCE(base.of[i], total(i) - stats->of[i]);
 }
 
 void bt_stats_show(struct seq_file *m, const struct bt_stats *stats)

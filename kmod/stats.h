@@ -44,6 +44,9 @@ static inline void bt_stat_add(unsigned int stat, u64 n)
 	this_cpu_add(bt_cpu_stats.of[stat], n);
 }
 
+/* Likewise. During a clear it may give the value from before. */
+u64 bt_stat_read(unsigned int stat);
+
 /* These need bt_session_mutex. */
 void bt_stats_read(struct bt_stats *stats);
 void bt_stats_set(const struct bt_stats *stats);

@@ -17,7 +17,7 @@ void bt_describe_recording(struct brtally_recording *to, const struct bt_recordi
 		.oldest_version = recording->oldest_version,
 		.number = stamp->number,
 		.cpu = stamp->cpu,
-		.flags = recording->unwatched ? BRTALLY_RECORDING_UNWATCHED : 0,
+		.flags = stamp->unwatched ? BRTALLY_RECORDING_UNWATCHED : 0,
 	};
 	static_assert(sizeof(to->cause) >= sizeof(stamp->cause));
 	strscpy_pad(to->cause, stamp->cause, sizeof(to->cause));

@@ -116,7 +116,7 @@ static bool record(const struct bt_cause *cause)
 		.severity = cause->severity,
 		.report_code = cause->report_code,
 	};
-	bt_stamp_time(&stamp);
+	bt_stamp_now(&stamp);
 	copy_cause(stamp.cause, cause, is_traced ? "" : NOT_TRACED);
 	logged = bt_log_history(&stamp, cause, &hold, bt_spares_fill(&stamp, cause, &hold));
 	unpause_graph_tracing();

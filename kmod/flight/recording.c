@@ -36,10 +36,12 @@ enum bt_track_state bt_track_fill(struct bt_track *track, unsigned int nr,
 	return BT_TRACK_DONE;
 }
 
-void bt_stamp_time(struct bt_stamp *stamp)
+void bt_stamp_now(struct bt_stamp *stamp)
 {
 	stamp->time_ns = local_clock();
 	stamp->tsc = rdtsc();
+	stamp->unwatched = bt_stat_read(BT_LOSS_TEXT) ||
+			   (bt_journal_oldest() != U64_MAX && bt_hooks_missing());
 }
 
 void bt_stamp_window(const struct bt_stamp *stamp, struct bt_window *window)
@@ -67,7 +69,6 @@ struct bt_recording *bt_recording_alloc(void)
 	kref_init(&recording->refs);
 	mutex_init(&recording->seal_mutex);
 	bt_image_init(&recording->image);
-	recording->unwatched = bt_journal_oldest() != U64_MAX && bt_hooks_missing();
 	return recording;
 }
 
@@ -199,7 +200,7 @@ static int fill_all(struct bt_recording *recording)
 			atomic_set(&track->state, bt_track_fill(track, nr, NULL));
 	}
 	local_irq_disable();
-	bt_stamp_time(&recording->stamp);
+	bt_stamp_now(&recording->stamp);
 	local_irq_enable();
 	if (bt_flight_mode())
 		on_each_cpu(fill_here, recording, true);
@@ -323,7 +324,7 @@ void bt_recording_add_losses(const struct bt_recording *recording, u64 loss[BT_N
 {
 	unsigned int nr;
 
-	loss[BT_LOSS_TEXT] += recording->unwatched;
+	loss[BT_LOSS_TEXT] += recording->stamp.unwatched;
 	for_each_possible_cpu(nr)
 		loss[BT_LOSS_HARDWARE] += bt_track_is(recording, nr, BT_TRACK_SILENT);
 }

@@ -38,6 +38,7 @@ struct bt_stamp {
 	u32 number;			/* from 1 at each clear; 0 for the present */
 	u32 cpu;			/* that triggered */
 	u64 time_ns, tsc;		/* by the kernel log's clock, and the same moment */
+	bool unwatched;			/* kernel text may have changed unseen by then */
 	enum bt_severity severity;
 	const char *report_code;
 	char cause[BT_CAUSE_SIZE];
@@ -47,7 +48,6 @@ struct bt_recording {
 	struct kref refs;
 	struct list_head node;		/* among those that are kept */
 	struct bt_stamp stamp;
-	bool unwatched;			/* a hook on kernel text was missing */
 	bool dropped;			/* it is kept no longer */
 
 	struct mutex seal_mutex;	/* guards these two */
@@ -69,8 +69,8 @@ static inline bool bt_track_is(const struct bt_recording *recording, unsigned in
 enum bt_track_state bt_track_fill(struct bt_track *track, unsigned int nr,
 				  const struct bt_hold *hold);
 
-/* Sets the time to now. Needs interrupts off. */
-void bt_stamp_time(struct bt_stamp *stamp);
+/* Sets the time and @unwatched. Needs interrupts off. */
+void bt_stamp_now(struct bt_stamp *stamp);
 
 /* Gives @window what all windows of one moment share. */
 void bt_stamp_window(const struct bt_stamp *stamp, struct bt_window *window);

@@ -57,6 +57,7 @@ static void note_task_in(struct bt_cpu *cpu, const struct task_struct *task)
 	end = put_string(notes, ring->comm, TASK_COMM_LEN);
 	bt_cpu_append(cpu, notes, bt_cpu_put_note(end, BT_NOTE_TASK_IN, ring->pid) - notes);
 	WRITE_ONCE(ring->in_task, true);
+	ring->has_run = true;
 }
 
 /* The sync point that follows lets a decoder start afresh, at a known time. */
@@ -96,8 +97,10 @@ static void write_notes(struct bt_cpu *cpu, const struct task_struct *next, cons
 		bt_cpu_note(cpu, BT_NOTE_GAP, BT_LOSS_NMI);
 	if (marker)
 		note_marker(cpu, marker);
-	if (ring->in_task && !next && !will_trace)
+	if (ring->has_run && bt_cpu_is_paused(cpu)) {
 		bt_cpu_note(cpu, BT_NOTE_PAUSE, 0);
+		ring->has_run = false;
+	}
 	if (ring->in_task && (next || !will_trace))
 		note_task_out(cpu);
 	if (version != ring->version)
@@ -209,7 +212,7 @@ bool bt_ring_copy(unsigned int nr, const struct bt_hold *hold, u8 *buf, size_t s
 {
 	const struct bt_cpu *cpu = per_cpu_ptr(&bt_cpus, nr);
 	u64 head = READ_ONCE(cpu->topa.head);
-	bool failed = false;
+	bool failed = false, stopped = false;
 	u8 *end;
 
 	if (hold ? !cpu->ring.has_trace : !is_at_rest(cpu, head))
@@ -222,12 +225,14 @@ bool bt_ring_copy(unsigned int nr, const struct bt_hold *hold, u8 *buf, size_t s
 		if (!bt_unit_locate(&cpu->topa, &head))
 			size = 0;
 		failed = !size || (!hold->was_on && !hold->was_in_slice);
+		stopped = bt_unit_met_trace_stop();
 	}
 	bt_topa_copy(&cpu->topa, head, buf, size);
 
 	end = buf + size;
-	if (failed)
-		end = bt_cpu_put_note(end, BT_NOTE_GAP, BT_LOSS_HARDWARE);
+	if (failed || stopped)
+		end = bt_cpu_put_note(end, BT_NOTE_GAP,
+				      failed ? BT_LOSS_HARDWARE : BT_LOSS_TRACE_STOP);
 	if (cpu->ring.in_task)
 		end = put_task_out(end, &cpu->ring, hold);
 	end = bt_cpu_put_note(end, BT_NOTE_TEXT, window->newest_version);

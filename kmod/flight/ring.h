@@ -18,6 +18,7 @@ struct bt_ring {
 	bool has_trace;		/* false while it is being wiped, and until the CPU starts */
 	bool has_new_trace;	/* since the latest BT_NOTE_TEXT */
 	bool missed_nmi;	/* one came during a slice, and no note tells of it yet */
+	bool has_run;		/* a task has, since the latest BT_NOTE_PAUSE */
 	bool in_task;		/* the latest task note is a BT_NOTE_TASK_IN, of this task: */
 	pid_t pid;
 	char comm[TASK_COMM_LEN];

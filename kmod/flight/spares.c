@@ -260,6 +260,8 @@ const struct bt_recording *bt_spares_fill(struct bt_stamp *stamp, const struct b
 
 	bt_crash_publish(recording);
 	atomic_set_release(&spare->state, stamp->number);
-	irq_work_queue(this_cpu_ptr(&collector_starters));
+	/* A dying CPU would never run it. The next reader or trigger collects the window. */
+	if (cpu_online(smp_processor_id()))
+		irq_work_queue(this_cpu_ptr(&collector_starters));
 	return recording;
 }

@@ -31,7 +31,9 @@ static int count_window(struct bt_counted *counted)
 	if (nr < 0)
 		return nr;
 	counted->nr_recordings = nr;
-	memset(&counted->stats, 0, sizeof(counted->stats));
+	/* A window has losses of its own. */
+	bt_stats_read(&counted->stats);
+	memset(counted->stats.of, 0, BT_NR_LOSSES * sizeof(*counted->stats.of));
 	return bt_recording_seal(latest(counted)) ?:
 	       bt_recording_profile(latest(counted), &counted->profile, counted->stats.of);
 }

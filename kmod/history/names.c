@@ -44,7 +44,8 @@ static const struct {
 	{ "asm_exc_machine_check", BT_CODE_NMI },
 	{ "__do_softirq", BT_CODE_SOFTIRQ },
 	{ "handle_softirqs*", BT_CODE_SOFTIRQ },
-	{ "irqentry_exit", BT_CODE_IRQ_EXIT },
+	{ "irqentry_exit_to_user_mode", BT_CODE_IRQ_EXIT },
+	{ "preempt_schedule_irq", BT_CODE_IRQ_EXIT },
 };
 
 static bool matches(const char *name, const char *pattern)

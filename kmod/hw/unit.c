@@ -222,3 +222,9 @@ bool bt_unit_locate(const struct bt_topa *topa, u64 *head)
 	return !(bt_rdmsr(MSR_IA32_RTIT_STATUS) & RTIT_STATUS_ERROR) &&
 	       bt_topa_locate(topa, bt_rdmsr(MSR_IA32_RTIT_OUTPUT_MASK), head);
 }
+
+bool bt_unit_met_trace_stop(void)
+{
+	return (bt_rdmsr(MSR_IA32_RTIT_CTL) & ANY_ADDR_STOP) &&
+	       (bt_rdmsr(MSR_IA32_RTIT_STATUS) & RTIT_STATUS_STOPPED);
+}

@@ -59,4 +59,7 @@ void bt_unit_go_on(bool was_on);
 /* Where the output of a held unit ended. Returns false after an error. */
 bool bt_unit_locate(const struct bt_topa *topa, u64 *head);
 
+/* Whether output to a circular ring has ended in a TraceStop range. */
+bool bt_unit_met_trace_stop(void);
+
 #endif

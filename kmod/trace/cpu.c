@@ -149,10 +149,15 @@ static bool mutes(const struct bt_cpu *cpu)
 	return bt_plan.decoder.role && !cpu->topa.circular;
 }
 
+bool bt_cpu_is_paused(const struct bt_cpu *cpu)
+{
+	return !cpu->wanted || cpu->at_trace_stop || READ_ONCE(bt_cpus_frozen) ||
+	       !(mutes(cpu) || gate_is_open());
+}
+
 bool bt_cpu_should_trace(const struct bt_cpu *cpu)
 {
-	return cpu->wanted && cpu->followed && !cpu->at_trace_stop && !READ_ONCE(bt_cpus_frozen) &&
-	       (mutes(cpu) || gate_is_open());
+	return cpu->followed && !bt_cpu_is_paused(cpu);
 }
 
 static void count_output(const struct bt_cpu *cpu, u64 old_head)
@@ -312,6 +317,9 @@ void bt_cpu_slice(enum bt_pressure min_pressure)
 	if (READ_ONCE(bt_options.halt_counters))
 		counters = bt_pmi_halt_counters();
 	bt_cpu_open_slice(cpu);
+	/* The stop can raise our PMI, after which perf's handler resumes them. */
+	if (counters)
+		bt_pmi_halt_counters();
 	if (bt_cpu_pressure(cpu) >= min_pressure) {
 		pause_graph_tracing();
 		bt_drain_decode(cpu);

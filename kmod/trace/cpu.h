@@ -123,6 +123,9 @@ void bt_cpu_deactivate(void);
 /* Runs a slice. It decodes only under pressure @min_pressure or more. */
 void bt_cpu_slice(enum bt_pressure min_pressure);
 
+/* Whether it would not even trace a task that is followed. */
+bool bt_cpu_is_paused(const struct bt_cpu *cpu);
+
 /* The parts of a slice. The first returns whether the CPU was tracing. */
 bool bt_cpu_open_slice(struct bt_cpu *cpu);
 bool bt_cpu_should_trace(const struct bt_cpu *cpu);

@@ -14,6 +14,10 @@
 
 static LIST_HEAD(watches);
 
+/* The first may be inlined into the second. */
+static const char way_here[] =
+	"syscall_exit_work* syscall_exit_to_user_mode_prepare* __traceiter_sys_exit";
+
 static const char *name_of_syscall(unsigned int nr)
 {
 	if (in_ia32_syscall())
@@ -48,7 +52,7 @@ static void on_sys_exit(void *unused, struct pt_regs *regs, long result)
 		.text = text,
 		.ending = BT_END_AT_CALL,
 		.end_ip = (unsigned long)on_sys_exit,
-		.report_code = "syscall_exit_* __traceiter_sys_exit",
+		.report_code = way_here,
 	};
 
 	/* After sigreturn the number is -1, and the result is just a register of the program. */

@@ -93,10 +93,17 @@ static int probe_if_named(const struct bt_ksym *symbol, void *ctx)
 {
 	struct bt_watch *watch = ctx;
 
-	if (!is_copy_of(symbol->name, watch->rule.function) || has_probe(watch, symbol))
+	if (!is_copy_of(symbol->name, watch->rule.function) || has_probe(watch, symbol) ||
+	    within_module(symbol->start, THIS_MODULE))
 		return 0;
-	return within_module(symbol->start, THIS_MODULE) ? -EDEADLK :
-							   add_probe(watch, symbol->start);
+	return add_probe(watch, symbol->start);
+}
+
+static int refuse_if_named(const struct bt_ksym *symbol, void *ctx)
+{
+	const struct bt_watch *watch = ctx;
+
+	return is_copy_of(symbol->name, watch->rule.function) ? -EDEADLK : 0;
 }
 
 /* A module that is loaded again gets its probes back, before its init function runs. */
@@ -150,7 +157,7 @@ int bt_func_attach(struct bt_watch *watch)
 	err = bt_lookup_all(probe_if_named, watch);
 	/* The walk shows only one of the names that an address has. */
 	if (!err && list_empty(&watch->probes))
-		err = add_probe(watch, 0);
+		err = bt_lookup_modules(THIS_MODULE, refuse_if_named, watch) ?: add_probe(watch, 0);
 	mutex_unlock(&watches_mutex);
 
 	if (!err)

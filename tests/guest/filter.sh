@@ -137,5 +137,8 @@ probe_read_zero() {
 if uname -r | grep -q '^6\.1\.'; then
 	trace read_zero probe_read_zero
 	check "a breakpoint that could hide calls is owned up to" verdict_is 'no \(code may have'
+	echo flight >$bt/mode
+	trace read_zero probe_read_zero
+	check "by a window too" verdict_is 'no \(code may have'
 fi
 check "no write to an MSR faulted" [ "$(theirs gps)$(theirs errors)" = 00 ]

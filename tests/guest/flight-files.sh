@@ -45,7 +45,7 @@ check "count mode takes a marker" sh -c "echo hello >$bt/marker"
 run flip
 run freeze
 check "a trigger freezes the counts" reads status 'frozen (brtally_freeze: asked to)'
-check "on every CPU" [ "$(theirs tracing)" = 0 ]
+check "on every CPU" [ "$(tracing_seen_from 1)" = 0 ]
 run flip
 check "they are exact" is_exact
 check "and hold nothing later" [ "$(calls_of with_key)" = 2 ]
@@ -87,6 +87,18 @@ sh -c "echo \$\$ >$bt/pid; echo >$bt/clear; echo flip >/sys/module/recorded/para
 end
 check "pid keeps other tasks out of the buffers" \
 	[ "$(sed -n 's/.* task \(.*\)-[0-9]*$/\1/p' $bt/history | sort -u)" = sh ]
+echo >$bt/pid
+check "a window's histogram owns up to a change of scope" grep -q '^# some counts are from' $bt/calls
+
+mkfifo "$tmp/wake"
+cat <>"$tmp/wake" >/dev/null &
+echo $! >$bt/pid
+begin
+echo >"$tmp/wake"
+until [ "$(ours trace_bytes)" != 0 ] && grep -q ') S' /proc/$!/stat; do :; done
+end
+check "a pause shows though the chosen task was asleep" [ "$(grep -c ' paused$' $bt/history)" = 1 ]
+kill $!
 echo >$bt/pid
 
 echo irq >$bt/contexts

@@ -35,6 +35,12 @@ theirs() {
 	ptemu stats | sed -n "s/^$1 //p"
 }
 
+# Usage: tracing_seen_from CPU
+# While this runs there, that CPU is in no slice, and has taken the NMIs that were sent to it.
+tracing_seen_from() {
+	taskset $((1 << $1)) ptemu stats | sed -n 's/^tracing //p'
+}
+
 # Usage: calls_of NAME [FILE]
 calls_of() {
 	grep -F " $1" "${2-$bt/functions}" | sed -n "s/^\([0-9]*\) [0-9]* $1\( \[.*\]\)\?\$/\1/p"

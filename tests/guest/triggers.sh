@@ -105,6 +105,7 @@ echo "# $(wc -l <"$tmp/all") lines"
 check "the history has the task's whole call, with the failing check" in_order "$tmp/history" \
 	'task failing_ioctl-' entry_SYSCALL_64 '__x64_sys_ioctl' ' bugs_ioctl' ' taken choose+' \
 	'return to bugs_ioctl' 'return to do_syscall_64' 'end at '
+check "and the way out of earlier calls" grep -q 'taken syscall_exit_to_user_mode+' "$tmp/all"
 begin
 check "not on success" fires 0 bin/failing_ioctl 64 0
 check "nor on another error" fires 0 bin/failing_ioctl 64 1
@@ -158,6 +159,7 @@ check "default joins other words" takes 'errno:EIO default' "$reports errno:EIO"
 check "none forgets those before it" takes 'default errno:EIO none' none
 check "an empty list is the default" takes '\n' "$reports"
 
+check "func: takes a name that brtally has too" takes func:enable_store func:enable_store
 echo func:choose >$bt/stop_on
 begin
 check "func: fires at the function" fires 1 bin/failing_ioctl 64 0
@@ -188,6 +190,21 @@ check "a report fires under a filter" fires 1 provoke warn
 check "with the branch" logged ' taken choose\+'
 check "and ends at the bug" logged 'end at provoke_warn\+'
 echo >$bt/filter
+
+echo choose >$bt/options/trace_stop
+fires 1 provoke warn
+check "a window owns up to a TraceStop just before its trigger" verdict_is 'no \(TraceStop: 1\)'
+echo >$bt/options/trace_stop
+
+if [ -e /sys/devices/system/cpu/cpu1/online ]; then
+	echo func:sched_cpu_dying >$bt/stop_on
+	check "a CPU can trigger as it goes offline" \
+		fires 1 sh -c 'echo 0 >/sys/devices/system/cpu/cpu1/online'
+	echo count >$bt/mode
+	check "and its window is kept" grep -q '^# window 1, .* by CPU 1: func:sched_cpu_dying' $bt/window
+	echo flight >$bt/mode
+	echo 1 >/sys/devices/system/cpu/cpu1/online
+fi
 
 is_rate_limited() {
 	between 1 "$(ours triggers)" 20 && [ "$(ours skipped_triggers)" -gt 1000 ]

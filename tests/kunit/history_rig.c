@@ -33,7 +33,8 @@ void history_rig_start(struct history_rig *rig, const struct pt_input *input)
 {
 	static const char * const names[] = {
 		"a", "b", "own", "c", NULL, "__pfx_d", "d", "e.cold", "report", "f\nf", "g",
-		"__x86_return_thunk", "h", "asm_exc_nmi", "__do_softirq", "irqentry_exit", "i",
+		"__x86_return_thunk", "h", "asm_exc_nmi", "__do_softirq", "preempt_schedule_irq",
+		"i",
 	};
 
 	rig->input = input;

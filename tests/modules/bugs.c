@@ -62,6 +62,22 @@ PROVOKER(suspicious_rcu, RCU_LOCKDEP_WARN(!item_or(NULL), "there is no item"))
 PROVOKER(kasan_oops, atomic_inc((atomic_t *)item_or(NULL)))
 PROVOKER(hung_task, msleep(stuck_ms))
 
+static void do_nothing(struct irq_work *work)
+{
+}
+
+static noinline void provoke_warn_later(void)
+{
+	static struct irq_work work = IRQ_WORK_INIT_HARD(do_nothing);
+	int *chosen = item_or(NULL);
+
+	irq_work_queue(&work);
+	while (irq_work_is_busy(&work))
+		cpu_relax();
+	WARN_ON(!chosen);
+	barrier();
+}
+
 static noinline void provoke_panic(void)
 {
 	if (!item_or(NULL))
@@ -192,7 +208,7 @@ static const struct bug {
 	NAMED(null_call), NAMED(bug), NAMED(panic), NAMED(irq_panic), NAMED(freeze), NAMED(kasan),
 	NAMED(kasan_oops), NAMED(kfence), NAMED(ubsan), NAMED(lockdep), NAMED(lockdep_warn),
 	NAMED(suspicious_rcu), NAMED(hung_task), NAMED(soft_lockup), NAMED(hard_lockup),
-	NAMED(rcu_stall), NAMED(all_cpus), NAMED(nmi), NAMED(all_nmis),
+	NAMED(rcu_stall), NAMED(all_cpus), NAMED(nmi), NAMED(all_nmis), NAMED(warn_later),
 };
 
 static ssize_t bugs_write(struct file *file, const char __user *buf, size_t size, loff_t *pos)
