@@ -25,6 +25,8 @@ finds() {
 	return 1
 }
 
+# Each layout of memory has branches of its own, and these causes decide little code.
+echo 0 >/proc/sys/kernel/randomize_va_space
 mkdir -p /tmp/a /tmp/b/c
 : >/tmp/file
 check "rmdir: ENOTEMPTY" finds simple_empty 'rmdir /tmp/a' 'rmdir /tmp/b'

@@ -56,8 +56,10 @@ check "clear forgets, a pause skips, and a resume adds" [ "$(calls_of read_zero)
 
 cat $bt/edges $bt/stats >"$tmp/before"
 check "selftest passes while paused" [ "$(head -n 1 $bt/selftest)" = pass ]
-# Only its own loop has known counts, so the flips must strike in module code.
-ptemu set flip_from=0xffffffffc0000000
+# Only its own loop has known counts, so the flips must strike there.
+loop=0x$(sed -n 's/ t known_work\s.*//p' /proc/kallsyms)
+after=0x$(sort /proc/kallsyms | sed -n '/ t known_work\s/{n;s/ .*//p;}')
+ptemu set flip_from="$loop" flip_size=$((0x${after#0xffffffff} - 0x${loop#0xffffffff}))
 for bit in 200000 200001 200002; do
 	ptemu set flip_tnt=$bit
 	check "selftest fails if TNT bit $bit is flipped" [ "$(head -n 1 $bt/selftest)" = fail ]

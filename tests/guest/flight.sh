@@ -78,7 +78,7 @@ check "nothing was decoded or polled" \
 	[ "$(ours decoded_bytes) $(ours slices) $(ours polls)" = '0 0 0' ]
 run freeze
 check "a trigger keeps a window, and tracing goes on" \
-	[ "$(cat $bt/status) $(theirs tracing)" = 'running; kept window 1: brtally_freeze: asked to 1' ]
+	[ "$(cat $bt/status) $(tracing_seen_from 1)" = 'running; kept window 1: brtally_freeze: asked to 1' ]
 check "the journal moves on" overflow_the_journal
 check "the kept window equals the emulator's history" history_matches 20000
 cat $bt/functions >"$tmp/functions"
@@ -177,17 +177,19 @@ check "with a history that is right" history_matches 100
 pmu=/sys/bus/event_source/devices/intel_pt
 for cyc in 0 1; do
 	echo $cyc 2>/dev/null >$bt/options/cyc || continue
+	# libipt rounds down at each CYC, so only a few may come between two MTCs.
+	[ $cyc = 0 ] || echo 0 >$bt/options/mtc_period
 	begin_short
 	wrap 2
 	run stamp
 	end
 	ptemu save /out/cyc$cyc
 	cat $bt/history >/out/cyc$cyc/history
+	{
+		cat $bt/options/mtc_period
+		awk -F : '{ print $2, $1 }' $pmu/tsc_art_ratio
+		cat $pmu/max_nonturbo_ratio
+		sed -n 's/ . stamped\s.*//p' /proc/kallsyms
+	} >/out/cyc$cyc/arguments
 done
-{
-	cat $bt/options/mtc_period
-	awk -F : '{ print $2, $1 }' $pmu/tsc_art_ratio
-	cat $pmu/max_nonturbo_ratio
-	sed -n 's/ . stamped\s.*//p' /proc/kallsyms
-} >/out/arguments
 dmesg | sed -n 's/.*tsc: \(Detected\|Refined.*:\) \([0-9.]*\) MHz.*/\2/p' | tail -n 1 >/out/mhz

@@ -79,9 +79,7 @@ echo 1 >$bt/cpus
 begin
 taskset 1 sh -c "$zeroes count=11"
 taskset 2 sh -c "$zeroes count=500"
-# From another CPU, it might be seen in a slice.
-check "only the chosen CPU traces" \
-	[ "$(taskset 2 ptemu stats | sed -n 's/^tracing //p')" = 1 ]
+check "only the chosen CPU traces" [ "$(tracing_seen_from 1)" = 1 ]
 check "only its work counts" has_calls read_zero 500
 echo 0 >>$bt/cpus
 taskset 1 sh -c "$zeroes count=11"
@@ -90,6 +88,12 @@ check "a CPU can be added while tracing" has_calls read_zero 511
 check "a view owns up to the change" grep -q '^# some counts are from before' $bt/calls
 check "cpus refuses a CPU that is not there" refused cpus 0-9 'Invalid argument' 'within 0-1'
 check "cpus reads back" reads cpus 0-1
+for setting in cpus=1 contexts=task privilege=user; do
+	file=${setting%=*} value=${setting#*=}
+	printf '# mine\n\n%s\n' "$value" | while read -r line; do echo "$line"; done >"$bt/$file"
+	check "$file: a comment and a blank line may be written first" reads "$file" "$value"
+	echo >"$bt/$file"
+done
 
 known_calls() {
 	act from_task 1000
@@ -128,6 +132,9 @@ act gate_in_irq 20
 end
 check "a gate keeps the contexts apart" has_calls scoped_inside 20
 echo flight >$bt/mode
+# The gate could find another CPU in a softirq too.
+taskset -p 1 $$ >/dev/null
+echo 0 >$bt/cpus
 begin
 act gate_in_softirq 3
 end
@@ -137,6 +144,8 @@ act gate_in_irq 20
 end
 check "and knows the context from its first start on" has_calls scoped_inside 20
 echo count >$bt/mode
+echo all >$bt/cpus
+taskset -p 3 $$ >/dev/null
 echo task >>$bt/contexts
 check ">> adds a context" reads contexts 'task irq'
 

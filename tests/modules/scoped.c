@@ -116,10 +116,17 @@ static int nmi_handler(unsigned int type, struct pt_regs *regs)
 	return NMI_HANDLED;
 }
 
+/* A PMI may have run the payload while our own NMI was on its way. */
+static int claim_late_nmi(unsigned int type, struct pt_regs *regs)
+{
+	return NMI_HANDLED;
+}
+
 static int in_nmis(void (*function)(void), unsigned int count)
 {
 	remaining = 0;
 	register_nmi_handler(NMI_LOCAL, nmi_handler, 0, KBUILD_MODNAME);
+	register_nmi_handler(NMI_UNKNOWN, claim_late_nmi, 0, KBUILD_MODNAME);
 	for (payload = function; count; count--) {
 		local_irq_disable();
 		WRITE_ONCE(remaining, smp_processor_id() + 1);
@@ -128,6 +135,7 @@ static int in_nmis(void (*function)(void), unsigned int count)
 			cpu_relax();
 		local_irq_enable();
 	}
+	unregister_nmi_handler(NMI_UNKNOWN, KBUILD_MODNAME);
 	unregister_nmi_handler(NMI_LOCAL, KBUILD_MODNAME);
 	return 0;
 }

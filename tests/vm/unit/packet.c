@@ -125,7 +125,7 @@ static bool flip_is_due(u64 from)
 {
 	u64 left;
 
-	if (from < bt_switches.flip_from)
+	if (bt_switches.flip_size && from - bt_switches.flip_from >= bt_switches.flip_size)
 		return false;
 	do {
 		left = qatomic_read(&bt_switches.flip_tnt);

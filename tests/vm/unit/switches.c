@@ -13,6 +13,7 @@ static const struct switch_info {
 	SWITCH(seed, UINT32_MAX),
 	SWITCH(flip_tnt, INT64_MAX),
 	SWITCH(flip_from, UINT64_MAX),
+	SWITCH(flip_size, UINT64_MAX),
 	SWITCH(keep_mb, 4096),
 	SWITCH(history_until, UINT64_MAX),
 	SWITCH(untraced, 1),

@@ -83,7 +83,7 @@ struct bt_profile {
 
 /* docs/emulator.md describes each switch.  Most are odds: one time in N, and never if 0. */
 struct bt_switches {
-	u64 seed, flip_tnt, flip_from, keep_mb, history_until, untraced, instructions;
+	u64 seed, flip_tnt, flip_from, flip_size, keep_mb, history_until, untraced, instructions;
 	u64 pmi_skid, pmi_in_handler, pmi_loss;
 	u64 topa_cache, single_entry, stop_mid_packet, error, vmxon;
 	u64 defer_tip, long_tnt, partial_tnt, pad, pge_first, psb_period, ret_pop, mwait;
