@@ -40,6 +40,7 @@ static inline void bt_index_init(struct bt_index *index, void **memory, u32 limi
 {
 	index->buckets = bt_carve(memory, limit * sizeof(*index->buckets));
 	index->links = bt_carve(memory, limit * sizeof(*index->links));
+	index->nr = 0;
 	index->limit = limit;
 }
 

@@ -15,7 +15,6 @@
 #define STEP_BYTES_PER_UNIT	4
 #define PHRASE_BYTES_PER_UNIT	16
 #define SCAN_BYTES_PER_UNIT	8
-#define UNUSED_CACHE_SIZE	2048
 /* A step takes a byte or more, so replaying this often keeps its count from wrapping. */
 #define MAX_UNREPLAYED		BIT(30)
 
@@ -41,38 +40,13 @@ struct bt_pt *bt_pt_init(void *memory, size_t size, const struct bt_pt_config *c
 	pt->walk.weight = 1;
 	pt->walk.stack = config->no_ret_compression ? NULL : &pt->stack;
 
-	bt_phrases_init(&pt->phrases, &memory, config->tap ? UNUSED_CACHE_SIZE : size / 6);
-	/* About as many steps as nodes. */
-	size = (end - memory) / 8 * (pt->walk.stack ? 4 : 3);
-	bt_steps_init(&pt->steps, &memory, config->tap ? UNUSED_CACHE_SIZE : size, pt->walk.stack);
-	bt_graph_init(&pt->graph, &memory, end - memory);
+	bt_pt_take_memory(pt, memory, end - memory);
 	pt->graph.count = config->count;
 	pt->graph.code.read = config->read_code;
 	pt->graph.code.read_user = config->read_user_code;
 	pt->graph.code.ctx = config->ctx;
 	pt->graph.code.split_at_cr3 = config->cr3_filter;
 	return pt;
-}
-
-/* Empties the caches as far as @pt->upkeep asks, or until the budget runs out. */
-static void keep_up(struct bt_pt *pt)
-{
-	if (!bt_pt_replay(pt) || !bt_phrases_empty(&pt->phrases, &pt->graph.budget) ||
-	    !bt_steps_empty(&pt->steps, &pt->graph.budget))
-		return;
-	if (pt->upkeep == BT_UPKEEP_ALL) {
-		if (!bt_graph_flush(&pt->graph))
-			return;
-		bt_graph_save(&pt->graph, &pt->saved, pt->walk.node, &pt->stack);
-		pt->walk.unique = true;
-		pt->upkeep = BT_UPKEEP_GRAPH;
-	}
-	if (pt->upkeep == BT_UPKEEP_GRAPH) {
-		if (!bt_graph_empty(&pt->graph))
-			return;
-		bt_graph_restore(&pt->graph, &pt->saved, &pt->walk.node, &pt->stack);
-	}
-	pt->upkeep = BT_UPKEEP_NONE;
 }
 
 static void forget_code(struct bt_pt *pt)
@@ -264,7 +238,7 @@ size_t bt_pt_decode(struct bt_pt *pt, const u8 *trace, size_t size, long *budget
 	pt->graph.budget = *budget;
 	while (pt->graph.budget > 0 && !starved) {
 		if (pt->upkeep) {
-			keep_up(pt);
+			bt_pt_keep_up(pt);
 		} else if (pt->graph.full) {
 			forget_code(pt);
 			pt->stats.evictions++;
@@ -311,10 +285,10 @@ void bt_pt_code_changed(struct bt_pt *pt, u64 first, u64 last)
 
 void bt_pt_end(struct bt_pt *pt)
 {
-	struct bt_node last = pt->graph.nodes[pt->walk.node];
+	struct bt_node last = { .place = pt->saved.place };
 
-	if (pt->upkeep == BT_UPKEEP_GRAPH)
-		last = (struct bt_node){ .place = pt->saved.place };
+	if (pt->upkeep != BT_UPKEEP_GRAPH)
+		last = pt->graph.nodes[pt->walk.node];
 	if (pt->walk.node) {
 		/* The block tells whether the edge leads into a thunk. */
 		if (!last.block.size && (last.place.flags & BT_PLACE_DIRECT))

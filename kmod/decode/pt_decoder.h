@@ -2,7 +2,8 @@
 /*
  * What the parts of the PT decoder share.
  *
- *   pt.c		streaming, and emptying the caches
+ *   pt.c		streaming
+ *   pt_memory.c		sharing out and emptying the caches
  *   pt_event.c		packets to moves
  *   pt_phrase.c		whole windows of trace that came before
  *   pt_step.c		moves through the step cache, and straight from raw bytes
@@ -166,6 +167,13 @@ struct bt_pt {
 
 	struct bt_pt_stats stats;
 	struct bt_pt_config config;
+
+	/* The state of pt_memory.c. */
+	void *memory;			/* of all the caches */
+	size_t memory_size;
+	size_t unwiped;			/* bytes at its start that still have an older layout */
+	bool favours_graph;
+	u64 emptied_at;			/* the offset at which the graph last was */
 	struct bt_saved_flow saved;
 };
 
@@ -174,6 +182,12 @@ static inline void bt_pt_empty_stack(struct bt_pt *pt)
 	pt->stack.depth = 0;
 	bt_draft_add(&pt->draft, 0);
 }
+
+/* pt_memory.c */
+void bt_pt_take_memory(struct bt_pt *pt, void *memory, size_t size);
+
+/* Empties the caches as far as @pt->upkeep asks, or until the budget runs out. */
+void bt_pt_keep_up(struct bt_pt *pt);
 
 /* pt_event.c */
 void bt_pt_event(struct bt_pt *pt, const struct bt_pt_packet *packet);

@@ -2,8 +2,10 @@
 /* The PT decoder against simulated programs, and its cached path against the plain walker. */
 #include <kunit/test.h>
 #include <linux/bitops.h>
+#include <linux/sizes.h>
 #include <linux/unaligned.h>
 
+#include "decode/pt_decoder.h"
 #include "pt_sim.h"
 
 #define NR_SEEDS	24
@@ -227,12 +229,66 @@ static void pt_phrases_heed_the_last_ip_and_go_with_their_steps(struct kunit *te
 	KUNIT_EXPECT_EQ(test, pt_counts_get(&rig->counts, BT_JUMP, 0x10002, 0), 1);
 }
 
+/* Decodes @input again and again, and returns how often its code was read the last time. */
+static unsigned long settle(struct pt_rig *rig, const struct pt_input *input, unsigned int times)
+{
+	rig->input = input;
+	while (times--) {
+		rig->nr_reads = 0;
+		pt_rig_feed(rig, input->trace, input->trace_size);
+		bt_pt_end(rig->pt);
+	}
+	return rig->nr_reads;
+}
+
+/* Each branch is a "jnz" to the next, or with @loops to itself. A "jmp" closes the ring. */
+static struct pt_input ring(struct pt_sim *sim, u32 base, unsigned int nr_branches, bool loops)
+{
+	u8 *code = sim->code, *end = put(sim->trace, PSB "\x5d", sizeof(PSB));
+	u64 seed = 1;
+
+	while (nr_branches--)
+		code = put(code, loops ? "\x75\xfe" : "\x75\x00", 2);
+	*code++ = 0xe9;
+	put_unaligned_le32(sim->code - code - sizeof(u32), code);
+	put_unaligned_le32(base, end);
+	end = put(end + sizeof(base), "\x02\x23", 2);
+	while (end < sim->trace + SZ_4K)
+		*end++ = loops ? 0x80 | pt_random(&seed, 64) << 1 : 0x80;
+	return (struct pt_input){ base, sim->code, code + sizeof(u32) - sim->code, sim->trace,
+				  end - sim->trace };
+}
+
+static void pt_lends_memory_to_a_graph_that_needs_it(struct kunit *test)
+{
+	const struct pt_manner small = { .memory = SZ_64K, .max_budget = 40 };
+	struct fixture *f = test->priv;
+	struct pt_input input = ring(f->sim, 0x10000, 450, false);
+
+	pt_rig_start(f->cached, &input, small);
+	pt_rig_start(f->plain, &input, (struct pt_manner){ .plain = true });
+	KUNIT_EXPECT_EQ(test, settle(f->cached, &input, 3), 0);
+	KUNIT_EXPECT_TRUE(test, f->cached->pt->favours_graph);
+	settle(f->plain, &input, 3);
+
+	/* Little code, and steps that do not recur. */
+	input = ring(f->sim, 0x20000, 1, true);
+	settle(f->cached, &input, 130);
+	KUNIT_EXPECT_FALSE(test, f->cached->pt->favours_graph);
+	settle(f->plain, &input, 130);
+
+	pt_rig_flush(f->cached);
+	pt_rig_flush(f->plain);
+	KUNIT_EXPECT_TRUE(test, pt_rigs_agree(f->cached, f->plain));
+}
+
 static struct kunit_case cases[] = {
 	KUNIT_CASE(pt_equals_the_truth),
 	KUNIT_CASE(pt_never_exceeds_the_truth),
 	KUNIT_CASE(pt_cached_equals_plain_on_damaged_input),
 	KUNIT_CASE(pt_phrases_keep_the_return_stack),
 	KUNIT_CASE(pt_phrases_heed_the_last_ip_and_go_with_their_steps),
+	KUNIT_CASE(pt_lends_memory_to_a_graph_that_needs_it),
 	{}
 };
 
