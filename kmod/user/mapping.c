@@ -73,8 +73,8 @@ struct bt_mapping *bt_mapping_create(struct vm_area_struct *vma, u64 start)
 		note_state(mapping, inode);
 		mapping->name.path = copy_path(mapping->file);
 		mapping->name.identity = jhash_3words(inode->i_sb->s_dev, inode->i_ino,
-						      mapping->mtime.tv_nsec,
-						      mapping->mtime.tv_sec);
+						      mapping->ctime.tv_nsec,
+						      mapping->ctime.tv_sec);
 	} else {
 		mapping->vdso = vma->vm_mm->context.vdso_image;
 		mapping->name.path = kstrdup("[vdso]", GFP_MAPPING);
@@ -111,7 +111,7 @@ static bool is_as_noted(const struct bt_mapping *mapping, const struct inode *in
 		return false;
 	/* A writer can set mtime back. But ctime also moves when the file is removed. */
 	return timespec64_equal(&mtime, &mapping->mtime) &&
-	       (timespec64_equal(&ctime, &mapping->ctime) || inode->i_nlink != mapping->nlink);
+	       (timespec64_equal(&ctime, &mapping->ctime) || inode->i_nlink < mapping->nlink);
 }
 
 bool bt_mapping_is_intact(const struct bt_mapping *mapping)

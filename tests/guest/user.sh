@@ -54,12 +54,16 @@ check "and so is code that another file splits" is_exact
 
 mkdir "$tmp/disk"
 mount -t tmpfs none "$tmp/disk"
-for how in anonymous mprotect poke write write-at-once in-place; do
+for how in anonymous mprotect poke write write-at-once in-place linked; do
 	trace "./driver $how $tmp/disk/code"
 	check "$how: rewritten code is a counted gap" verdict_is 'no \(unreadable code'
 	check "$how: and no edge is invented" edges_are_lower_bounds
 done
 
+cp loop-100 "$tmp/disk/twice"
+touch -r loop-100 "$tmp/disk/twice"
+trace "cd $tmp/disk; ./twice; sleep 0.1; cat /work/loop-203 >twice; touch -r /work/loop-100 twice; ./twice"
+check "two builds with one path and time do not mix" [ "$(grep -c '/twice$' $bt/functions)" = 2 ]
 trace "./driver remove $tmp/disk/code"
 check "a file that is only removed stays readable" is_exact
 trace "./driver close $tmp/disk/code >$tmp/said"

@@ -119,13 +119,16 @@ static void rewrite(char *file, const char *how)
 }
 
 /* As `cp -p` does, between two builds that have the same time. */
-static void in_place(char *file)
+static void in_place(char *file, int links)
 {
 	static const struct timespec long_ago[2] = { { 1 }, { 1 } };
-	char *at = map_loop(file);
+	char *at = map_loop(file), file_link[256];
 	int fd;
 
+	snprintf(file_link, sizeof(file_link), "%s.link", file);
 	for (int i = 0; i < 2; i++) {
+		if (i && links && link(file, file_link))
+			err(1, "%s", file_link);
 		fd = open(file, O_WRONLY);
 		if ((i && write(fd, patch, sizeof(patch)) < 0) || futimens(fd, long_ago) ||
 		    close(fd))
@@ -189,7 +192,9 @@ int main(int argc, char **argv)
 		else if (!strcmp(argv[1], "grow"))
 			by_growth(argv[i]);
 		else if (!strcmp(argv[1], "in-place"))
-			in_place(argv[i]);
+			in_place(argv[i], 0);
+		else if (!strcmp(argv[1], "linked"))
+			in_place(argv[i], 1);
 		else if (!strcmp(argv[1], "remove"))
 			remove_while_mapped(argv[i]);
 		else if (!strcmp(argv[1], "close"))
