@@ -145,14 +145,8 @@ static bool trigger(const struct bt_cause *cause)
 
 bool bt_flight_trigger(const struct bt_cause *cause)
 {
-	unsigned long flags;
-	bool done;
-
-	local_irq_save(flags);
 	/* Pairs with bt_recorder_arm(). */
-	done = smp_load_acquire(&armed) && trigger(cause);
-	local_irq_restore(flags);
-	return done;
+	return smp_load_acquire(&armed) && trigger(cause);
 }
 
 void bt_recorder_arm(bool arm)

@@ -38,7 +38,7 @@ struct bt_cause {
  * lines of this CPU to the kernel log, and lets tracing go on. In count mode tracing
  * stays off until `enable` is written. Does nothing while tracing is paused.
  *
- * Safe in any context, NMI included, on several CPUs at once, and inside itself. It
+ * Needs interrupts off. Safe in an NMI, on several CPUs at once, and inside itself. It
  * takes no lock, allocates nothing and takes bounded time. The lines reach the console
  * with the next printk(), or when interrupts are on again.
  * Returns false if the trigger was skipped, or got no turn to print.

@@ -119,8 +119,9 @@ void bt_bug_report(enum bt_report report, const char *title, enum bt_route route
 {
 	struct bug new = { current, current->pid, current->nvcsw, jiffies, report }, old;
 	bool fires = READ_ONCE(bt_bug_reports) & BIT(report), goes_on;
+	unsigned long flags;
 
-	if (!bt_fire_begin())
+	if (!bt_fire_begin(&flags))
 		return;
 	locate(&new, route, regs);
 	old = *latest_entry();
@@ -142,18 +143,19 @@ void bt_bug_report(enum bt_report report, const char *title, enum bt_route route
 	/* What goes wrong while a crash is reported is part of the crash. */
 	if (!goes_on || severity_of(report) >= severity_of(old.report))
 		*latest_entry() = new;
-	bt_fire_end();
+	bt_fire_end(flags);
 }
 
 bool bt_bug_goes_on(struct pt_regs *regs)
 {
 	struct bug *bug = latest_entry();
+	unsigned long flags;
 
 	if (!may_go_on(bug))
 		return false;
-	if (severity_of(bug->report) == BT_SURVIVABLE && bt_fire_begin()) {
+	if (severity_of(bug->report) == BT_SURVIVABLE && bt_fire_begin(&flags)) {
 		locate(bug, BT_BY_TRAP, regs);
-		bt_fire_end();
+		bt_fire_end(flags);
 	}
 	return true;
 }

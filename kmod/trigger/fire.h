@@ -8,10 +8,11 @@
 /*
  * Brackets the work of a trigger, so that the hooks that it meets on its way do
  * nothing. Returns false, and needs no end, inside another bracket of this context.
- * An interrupt or NMI has its own. Preemption is off in between.
+ * An interrupt or NMI has its own. Interrupts are off in between, since their trace
+ * could push the bug out of the bytes that the log decodes.
  */
-bool bt_fire_begin(void);
-void bt_fire_end(void);
+bool bt_fire_begin(unsigned long *flags);
+void bt_fire_end(unsigned long flags);
 
 /*
  * bt_flight_trigger(), unless this CPU is in a bracket of any context. That suits

@@ -39,11 +39,12 @@ static void on_warn_message(struct pt_regs *regs)
 static void on_cut_here(struct pt_regs *regs)
 {
 	const struct bug_entry *bug;
+	unsigned long flags;
 
-	if (!bt_fire_begin())
+	if (!bt_fire_begin(&flags))
 		return;
 	bug = static_call(bt_find_bug)(bt_stack_interrupted(regs).ip);
-	bt_fire_end();
+	bt_fire_end(flags);
 	if (bug && is_warning(bug))
 		bt_bug_report(BT_REPORT_WARN, "WARNING", BT_BY_TRAP, regs);
 	else if (bug)

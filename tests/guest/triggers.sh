@@ -105,7 +105,8 @@ echo "# $(wc -l <"$tmp/all") lines"
 check "the history has the task's whole call, with the failing check" in_order "$tmp/history" \
 	'task failing_ioctl-' entry_SYSCALL_64 '__x64_sys_ioctl' ' bugs_ioctl' ' taken choose+' \
 	'return to bugs_ioctl' 'return to do_syscall_64' 'end at '
-check "and the way out of earlier calls" grep -q 'taken syscall_exit_to_user_mode+' "$tmp/all"
+check "and the way out of earlier calls" \
+	grep -qE '(taken|exit_to_user_mode_prepare from) syscall_exit_to_user_mode\+' "$tmp/all"
 begin
 check "not on success" fires 0 bin/failing_ioctl 64 0
 check "nor on another error" fires 0 bin/failing_ioctl 64 1
@@ -170,7 +171,9 @@ insmod bugs.ko
 check "and fires again when that is back" fires 1 bin/failing_ioctl 64 0
 
 end
-echo warn func:__unwind_start func:sprint_symbol >$bt/stop_on
+echo warn func:sprint_symbol >$bt/stop_on
+# KASAN unwinds at each allocation.
+[ -e /sys/kernel/debug/kmemleak ] || echo func:__unwind_start >>$bt/stop_on
 begin
 dmesg -c >/dev/null
 provoke warn
@@ -183,7 +186,7 @@ end
 cat $bt/functions >"$tmp/functions"
 begin
 check "the slow search for the name of its place is not traced" \
-	[ "$(grep -cE ' (report_bug|sprint_symbol)$' "$tmp/functions")" = 1 ]
+	[ "$(grep -cE ' (report_bug|module_address_lookup)$' "$tmp/functions")" = 1 ]
 
 echo :mod:bugs >$bt/filter
 check "a report fires under a filter" fires 1 provoke warn

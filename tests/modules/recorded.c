@@ -193,7 +193,7 @@ static void deafen(void)
 }
 
 /* A timer on CPU 1 checks an object, a work item on CPU 0 frees it, and the timer uses it. */
-static int *object;
+static long *object;
 static enum { IDLE, CHECKED, FREED } step;
 static DECLARE_COMPLETION(race_over);
 
@@ -210,7 +210,7 @@ static void await_step(int wanted)
 	udelay(STEP_US);
 }
 
-static noinline int *race_check(void)
+static noinline long *race_check(void)
 {
 	return READ_ONCE(object);
 }
@@ -220,14 +220,15 @@ static noinline void race_free(void)
 	kfree(xchg(&object, NULL));
 }
 
-static noinline void race_use(const int *stale)
+/* Unchecked, or KASAN would be the trigger. */
+static noinline void race_use(const long *stale)
 {
-	WRITE_ONCE(calls, READ_ONCE(*stale));
+	WRITE_ONCE(calls, READ_ONCE_NOCHECK(*stale));
 }
 
 static void race_timer(struct timer_list *timer)
 {
-	int *seen = race_check();
+	long *seen = race_check();
 
 	go_to_step(CHECKED);
 	await_step(FREED);
