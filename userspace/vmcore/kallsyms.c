@@ -84,6 +84,9 @@ static void open_table(struct table *table, struct bt_dump *dump)
 		     table->nr * sizeof(*table->offsets), what);
 	/* No kernel is 2 GiB long, so only that encoding makes the last offset negative. */
 	table->has_absolute_percpu = table->offsets[table->nr - 1] < 0;
+	for (u32 i = 1; i < table->nr; i++)
+		if (address_of(table, i) < address_of(table, i - 1))
+			bt_dump_corrupted(dump, what);
 
 	bt_dump_read(dump, bt_dump_symbol(dump, "kallsyms_token_index"), index, sizeof(index),
 		     what);
