@@ -257,9 +257,9 @@ static void enter_ranges(struct bt_tree *tree, u64 ip, const struct bt_span *to)
 	if (nr) {
 		return_from(tree, nr, ip, to);
 		stack->top = nr - 1;
-	} else if (ip == struck_ip) {
+	} else if (struck_ip && ip == struck_ip) {
 		stack->top = interrupt - 1;
-	} else if (bt_span_has(to, struck_ip) && !bt_span_begins_at(to, ip)) {
+	} else if (struck_ip && bt_span_has(to, struck_ip) && !bt_span_begins_at(to, ip)) {
 		/* A trap or a fault may go on elsewhere in its function. */
 		add(tree, BT_LINE_IRET, 0, ip);
 		stack->top = interrupt - 1;

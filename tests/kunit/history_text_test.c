@@ -208,6 +208,15 @@ static void history_follows_an_ip_filter(struct kunit *test)
 	       "  not-taken a+0x5\n");
 }
 
+static void history_enters_an_ip_filter_at_address_zero(struct kunit *test)
+{
+	struct history_rig *rig = start(test, CALLER, NAMES("a", "b"),
+					"sync 71 00 00 00 00 00 00 tnt:1");
+
+	/* The rig's names repeat all over the addresses. */
+	expect(test, filtered(rig, BT_END_AT_FREEZE, 0), "enter a\n  gap (unreadable code)\n");
+}
+
 static void history_ends_at_the_bug_under_an_ip_filter(struct kunit *test)
 {
 	/* a leaves by a tail call, and is entered again. An interrupt passes, and then it traps. */
@@ -422,6 +431,7 @@ static struct kunit_case cases[] = {
 	KUNIT_CASE(history_folds_nested_loops),
 	KUNIT_CASE(history_shows_gaps_in_place),
 	KUNIT_CASE(history_follows_an_ip_filter),
+	KUNIT_CASE(history_enters_an_ip_filter_at_address_zero),
 	KUNIT_CASE(history_ends_at_the_bug_under_an_ip_filter),
 	KUNIT_CASE(history_shows_a_pause),
 	KUNIT_CASE(history_leaves_out_guests_and_their_clocks),
