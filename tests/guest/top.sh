@@ -110,10 +110,17 @@ check "top does not touch paused results" top_refuses 'earlier results'
 echo all >$bt/pid
 check "unless it is told to" brtally top --clear -n 1 -l 5
 
+# A full ring could drop the pause, so there is one short task to trace.
+echo 8192 >$bt/ring_size_kb
+sh -c ": <$tmp/go" &
+reader=$!
+echo $reader >$bt/pid
 start_top
+: >"$tmp/go"
+wait $reader
 end
 echo 1 >$bt/enable
-await '^# tracing has paused'
+check "top shows a pause that is over" await '^# tracing has paused'
 stop_top TERM
 check "top lets it trace on if another has paused and resumed" [ "$(cat $bt/enable)" = 1 ]
 end
