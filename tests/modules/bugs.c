@@ -69,9 +69,13 @@ static void do_nothing(struct irq_work *work)
 static noinline void provoke_warn_later(void)
 {
 	static struct irq_work work = IRQ_WORK_INIT_HARD(do_nothing);
-	int *chosen = item_or(NULL);
+	int *chosen;
 
+	/* Only the interrupt may come after the branch: tracing these two would fill the log. */
+	raw_local_irq_disable();
 	irq_work_queue(&work);
+	chosen = item_or(NULL);
+	raw_local_irq_enable();
 	while (irq_work_is_busy(&work))
 		cpu_relax();
 	WARN_ON(!chosen);
